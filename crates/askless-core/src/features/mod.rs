@@ -17,13 +17,19 @@ pub use tile::Tile;
 
 use crate::{Error, Result, RowId};
 
-/// How a dense block's columns are to be understood. Sparse blocks are always used as they are.
+/// How a block's columns are to be understood, which decides their scaling and their kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    /// Measurements in any units; models learn a scaling from the pool.
+    /// Measurements in any units. If dense, models learn a scaling from the pool.
     Numbers,
     /// Zeros and ones, used as they are, so that a rare category is not blown up.
     Indicators,
+    /// Sparse weights of words and word pairs, each row of length 1 or empty. Compared by their cosine.
+    Words,
+    /// Dense coordinates from a pretrained network. They share one scale, so angles are kept.
+    Embedding,
+    /// Sparse counts of a molecule's fragments. Compared by the min-max (Tanimoto) kernel.
+    Counts,
 }
 
 /// Columns of one kind.

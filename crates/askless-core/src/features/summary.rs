@@ -115,7 +115,7 @@ fn columns(kind: Kind, dense: &Dense, sample: &[usize]) -> Vec<Column> {
             high: chunks.iter().map(|sums| sums.high[index]).fold(f32::MIN, f32::max),
             ranks: match kind {
                 Kind::Numbers => ranks(sample.iter().map(|row| row[index]).collect()),
-                Kind::Indicators => Vec::new(),
+                _ => Vec::new(),
             },
         }
     };

@@ -41,7 +41,7 @@ impl View {
         let scale = |column: &Column| match column.kind {
             _ if column.deviation < 1e-30 => 0.0,
             Kind::Numbers => 1.0 / column.deviation,
-            Kind::Indicators => 1.0,
+            _ => 1.0,
         };
         let map = |column: &Column| Map {
             centre: column.mean as f32,
