@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import _columns, _custom, _keywords, _kinds, _native
 from ._labels import Labels, sorting
-from ._learner import Learner
+from ._learner import Embed, Learner
 from .errors import DataError, ModelError, NoAnswersError, SettingsError, _warn
 
 #: The answer's column in ``fit``, which no table of inputs will have.
@@ -32,8 +32,9 @@ class Classifier:
     classes_: NDArray[Any]
     _estimator_type = "classifier"
 
-    def __init__(self, model: str | _custom.ProbabilisticClassifier = "auto", *, seed: int = 0) -> None:
+    def __init__(self, model: str | _custom.ProbabilisticClassifier = "auto", *, embed: Embed = (), seed: int = 0) -> None:
         self.model = model
+        self.embed = embed
         self.seed = seed
 
     def fit(self, X: Any, y: Any) -> Classifier:
@@ -44,7 +45,7 @@ class Classifier:
             raise DataError(f"y has {len(distinct)} different values in {len(answers)} rows: too many")
         classes = distinct if len(distinct) > 1 else None
         learner = Learner(
-            X, classify=_TARGET, classes=classes, model=self.model, strategy="random", seed=self.seed
+            X, classify=_TARGET, classes=classes, model=self.model, strategy="random", embed=self.embed, seed=self.seed
         )
         rows = len(learner._native.pool())
         if rows != len(answers):
@@ -91,13 +92,13 @@ class Classifier:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The arguments that it was made with."""
-        return {"model": self.model, "seed": self.seed}
+        return {"model": self.model, "embed": self.embed, "seed": self.seed}
 
     def set_params(self, **parameters: Any) -> Classifier:
         """Change those arguments, for the next ``fit``."""
         for name, value in parameters.items():
             if name not in self.get_params():
-                raise SettingsError(f"Classifier has no parameter {name!r}; it has model and seed")
+                raise SettingsError(f"Classifier has no parameter {name!r}; it has model, embed and seed")
             setattr(self, name, value)
         return self
 

@@ -84,6 +84,23 @@ def to_native(values: Any, what: str) -> _native.Column:
     )
 
 
+def lists_to_native(values: Any, what: str) -> _native.Column | None:
+    """A column with a list of numbers in each cell, such as embeddings, if that is what it is."""
+    sequence = isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.dtype(object)
+    matrix = len(shape := getattr(values, "shape", ())) == 2 and shape[1] > 1
+    first = next((cell for cell in values if not is_missing(cell)), None) if sequence or matrix else None
+    if not (isinstance(first, list | tuple | np.ndarray) and np.ndim(first) == 1 and len(first) > 1):
+        return None
+    if np.asarray(first).dtype.kind not in "iuf":
+        return None
+    missing = [is_missing(cell) for cell in values]
+    try:
+        rows = np.array([first if blank else cell for cell, blank in zip(values, missing, strict=True)], np.float32)
+    except ValueError as error:
+        raise DataError(f"{what} must have {len(first)} numbers in every row, as in its first") from error
+    return _native.Column.lists(rows, missing)
+
+
 def from_native(table: _native.Table, name: str, *, parse: bool = False) -> Array:
     """One of the library's columns. Blank text is None; ``parse`` turns text into numbers if it all is."""
     values, levels = table.column(name)

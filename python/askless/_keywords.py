@@ -71,6 +71,8 @@ def settings(
     noise: Any = None,
     target_error: Any = None,
     min_score: float | None = None,
+    embed: Any = (),
+    images: Any = None,
 ) -> _native.Settings:
     """The settings that do not depend on the kind of table. Columns may be named by numbers, as in pandas."""
     if not isinstance(classify, str | int | None):
@@ -96,6 +98,8 @@ def settings(
             "id": None if id is None else str(id),
             "ignore": [str(name) for name in _columns.vector(ignore, "ignore")],
             "columns": {str(name): role for name, role in (columns or {}).items()},
+            "embed": [str(model).lower() if model is None else str(model) for model in _columns.vector(embed, "embed")],
+            "images": images,
             "seed": count(seed, "seed"),
         }
     )

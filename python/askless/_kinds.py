@@ -85,6 +85,19 @@ class Matrix(Kind):
         return {**before, **views, **after}
 
 
+class Pictures(Matrix):
+    """An array of square images, in grey or with a last axis of three colours."""
+
+    def __init__(self, shape: Sequence[int]) -> None:
+        self._shape = shape
+
+    def convert(self, table: _native.Table) -> Any:
+        return super().convert(table).reshape(-1, *self._shape)
+
+    def extend(self, rows: Any, before: Columns, after: Columns) -> Any:
+        return {**before, **after}
+
+
 class Pandas(Kind):
     """A pandas data frame."""
 
@@ -155,6 +168,9 @@ class Loaded(NamedTuple):
 
 def load(data: Any, source: str, settings: _native.Settings) -> Loaded:
     """Hand any kind of table to the library. ``source`` is what messages call it."""
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.Series) and not set(settings.columns).isdisjoint(data.index[:1000]):
+        data = data.to_frame().T.infer_objects()  # One row of a frame, as `frame.iloc[0]` gives it.
     loaded = (
         Loaded(settings.read(data), File()) if isinstance(data, str | os.PathLike) else _load(data, source)
     )
@@ -210,12 +226,16 @@ def _load_array(data: Any, source: str) -> Loaded:
         data = np.ma.filled(data.astype(np.float64), np.nan)
     try:
         # NumPy would pad every string to the longest, and turn the numbers beside them into text.
-        textual = listed and len(data) > 0 and isinstance(data[0], str)
+        textual = listed and len(data) > 0 and isinstance(data[0], str | os.PathLike)
         array = np.asarray(data, dtype=object if textual else None)
     except ValueError as error:
         raise DataError(f"the rows of {source} are not all of one length") from error
-    if array.ndim == 1 and array.dtype.kind in "OU" and any(isinstance(cell, str) for cell in array):
+    if array.ndim == 1 and array.dtype.kind in "OU" and any(isinstance(cell, str | os.PathLike) for cell in array):
         return Loaded(from_columns({"text": array}, source), Texts(), array)
+    if array.ndim > 2 and array.shape[1] == array.shape[2] >= 8 and array.shape[3:] in ((), (1,), (3,)):
+        flat = array.reshape(len(array), np.prod(array.shape[1:]))
+        pixels = {f"pixel{at}": column for at, column in enumerate(flat.T)}
+        return Loaded(from_columns(pixels, source), Pictures(array.shape[1:]), array)
     if array.ndim != 2:
         raise DataError(
             f"{source} must have two dimensions, rows and columns, not the shape {array.shape}; "
@@ -251,7 +271,11 @@ def answer_columns(answers: Any, outputs: Sequence[str]) -> Columns:
 
 def from_columns(columns: Any, source: str) -> _native.Table:
     """A frame or a dict of columns as the library's table."""
-    named = [(str(name), _columns.to_native(cells, f"column {name}")) for name, cells in columns.items()]
+
+    def native(what: str, cells: Any) -> _native.Column:
+        return _columns.lists_to_native(cells, what) or _columns.to_native(cells, what)
+
+    named = [(str(name), native(f"column {name}", cells)) for name, cells in columns.items()]
     return _native.Table.from_columns(source, named)
 
 

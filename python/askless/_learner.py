@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 _OMITTED: Any = object()
 
-Role = Literal["number", "category", "date", "ignored"]
+Role = Literal["number", "category", "date", "text", "molecule", "image", "pixel", "embedding", "ignored"]
 PathLike = str | os.PathLike[str]
+Embed = PathLike | Sequence[PathLike] | None
 Tolerance = float | str | Mapping[str, float | str]
 
 
@@ -36,7 +37,8 @@ class Learner:
     ----------
     pool
         The rows to choose from: a NumPy array, a SciPy sparse matrix, a pandas, Polars or Arrow table, a
-        dict of columns, or the path of a file. Tables come back as the same kind, and as a dict of arrays
+        dict of columns, a list of texts, an array of images, or the path of a file or of a folder of
+        images. Tables come back as the same kind, and as a dict of arrays
         for arrays and paths. A contiguous ``float32`` array is not copied, so do not write to it afterwards.
     inputs
         In place of a pool, what each input may be: a tuple ``(8, 14)`` for any number between, a ``range``
@@ -60,6 +62,11 @@ class Learner:
         Columns to hide from the model.
     columns
         How to read some columns, such as ``{"zip": "category"}``. The rest are inferred.
+    embed
+        The network for texts or images: a name on the Hugging Face Hub or a folder, or a list with one for
+        each. ``"none"`` downloads nothing, and is the default with a model of your own.
+    images
+        The folder in which the paths of images start. By default it is the pool's own, or the current one.
     model
         A built-in model with its settings, such as ``"svm:c=1"``, or any object with ``fit`` and
         ``predict_proba``, of which a copy is fitted each time.
@@ -104,6 +111,8 @@ class Learner:
         id: str | None = None,
         ignore: Any = (),
         columns: Mapping[str, Role] | None = None,
+        embed: Embed = (),
+        images: PathLike | None = None,
         model: str | _custom.ProbabilisticClassifier = "auto",
         strategy: str | _custom.Score = "auto",
         encode: bool | None = None,
@@ -118,6 +127,7 @@ class Learner:
             "noise": noise,
         }
         numbers.update(inputs=inputs, target_error=target_error, min_score=min_score)
+        numbers.update(embed=embed, images=images)
         settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, **numbers)
         loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}

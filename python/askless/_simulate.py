@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _columns, _custom, _display, _keywords, _kinds, _native
 from ._labels import Labels
-from ._learner import Role
+from ._learner import Embed, PathLike, Role
 from ._records import Record, parse
 from .errors import DataError, _warn
 
@@ -79,6 +79,8 @@ def simulate(
     id: str | None = None,
     ignore: Any = (),
     columns: Mapping[str, Role] | None = None,
+    embed: Embed = (),
+    images: PathLike | None = None,
     model: str | _custom.ProbabilisticClassifier = "auto",
     strategy: str | _custom.Score | Sequence[str | _custom.Score] = "auto",
     encode: bool | None = None,
@@ -124,6 +126,7 @@ def simulate(
     if classify is None and len(_columns.vector(regress, "regress")) == 0 and not threshold:
         classify = "label"
     numbers: dict[str, Any] = {"regress": regress, "threshold": threshold, "region": region, "noise": noise}
+    numbers.update(embed=embed, images=images)
     settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, **numbers)
     table, kind, _ = _kinds.load(data, "the table", settings)
     for name, cells in ({} if answers is None else _kinds.answer_columns(answers, settings.outputs)).items():

@@ -76,7 +76,7 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
     Predict {
         /// The project's folder
         project: PathBuf,
-        /// A table with the pool's columns, or the inputs
+        /// A table with the pool's columns or the inputs, or a folder of images
         file: PathBuf,
         #[command(flatten)]
         output: Output,
@@ -95,7 +95,7 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
     Add {
         /// The project's folder
         project: PathBuf,
-        /// A table with the pool's columns; any answers in it are recorded
+        /// A table with the pool's columns, or a folder of images; any answers in it are recorded
         file: PathBuf,
     },
     /// Take back the last tell; its questions are pending again
@@ -127,7 +127,7 @@ pub struct Output {
 pub struct Init {
     /// The folder to make
     pub project: PathBuf,
-    /// The rows to choose from: CSV or TSV (also gzipped), Parquet or .npy. Filled cells of NAME are answers
+    /// The rows to choose from: a table (CSV, Excel, Parquet, JSON Lines, RIS, LIBSVM, .npy) or a folder of images. Filled cells of NAME are answers
     #[arg(long, value_name = "FILE", required_unless_present = "inputs", conflicts_with = "inputs")]
     pub pool: Option<PathBuf>,
     /// In place of a pool, one for each dimension: x=0..1, rate=log:1e-5..1, n=int:1..9, heat=20..80:5 or solvent=a,b

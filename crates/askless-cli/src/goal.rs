@@ -1,6 +1,6 @@
 //! The flags that become a project's settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use askless::wording::aligned;
 use askless::{Error, Files, PerOutput, Region, Role, Settings, Stop, catalogue};
@@ -30,9 +30,15 @@ pub struct Goal {
     /// Hide a column from the model (repeatable)
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
-    /// Read a column as a number, category or date (repeatable)
+    /// Read a column as number, category, date, text, molecule, image or embedding (repeatable)
     #[arg(long = "column", value_name = "COLUMN=ROLE", value_parser = column_role)]
     columns: Vec<(String, Role)>,
+    /// The network that embeds texts or images: a Hugging Face name, a folder, or none to download nothing (repeatable)
+    #[arg(long, value_name = "MODEL")]
+    embed: Vec<String>,
+    /// Where a column's paths of images start [default: the table's folder, or the current one]
+    #[arg(long, value_name = "FOLDER")]
+    images: Option<PathBuf>,
     /// Where a surrogate has to be accurate: x=2..3, x=normal:2.5,0.1 or alloy=a,b (repeatable), or a FILE of rows
     #[arg(long, value_name = "NAME=PART")]
     region: Vec<String>,
@@ -58,6 +64,7 @@ impl Goal {
         settings.id = self.id;
         settings.ignore = self.ignore;
         settings.columns = self.columns.into_iter().collect();
+        (settings.embed, settings.images) = (self.embed, self.images);
         settings.model = self.model.as_str().into();
         settings.seed = self.seed;
         Ok(settings)

@@ -4,6 +4,7 @@ mod arguments;
 mod goal;
 mod output;
 mod plot;
+mod progress;
 mod run;
 mod simulate;
 mod verbs;
@@ -27,6 +28,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         }
     };
     askless::set_threads(arguments.threads);
+    progress::show_tasks();
     dispatch(arguments.verb, Files { verbatim: arguments.verbatim })
         .map_or_else(output::Failure::report, |()| output::DONE)
 }

@@ -43,6 +43,7 @@ pub fn init(arguments: Init, files: Files) -> Outcome {
 fn describe(readings: &[Reading], settings: &Settings, status: &Status) -> String {
     let line = |name: &str, role: &str, detail: &str| vec![format!("  {name}"), role.into(), detail.into()];
     let id = match settings.id {
+        Some(_) if readings.iter().any(|reading| reading.name == settings.id_column()) => "",
         Some(_) => "left out of the features",
         None if settings.inputs.is_empty() => "the row's position, from 0",
         None => "the question's number, from 0",
@@ -55,7 +56,11 @@ fn describe(readings: &[Reading], settings: &Settings, status: &Status) -> Strin
     } else {
         let mut groups = std::collections::BTreeMap::<_, Vec<_>>::new();
         for reading in readings {
-            let why = if reading.role == Role::Ignored { reading.detail.as_str() } else { "" };
+            let why = if matches!(reading.role, Role::Ignored | Role::Pixel) {
+                reading.detail.as_str()
+            } else {
+                ""
+            };
             groups
                 .entry((reading.role == Role::Ignored, reading.role.to_string(), why))
                 .or_default()

@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use arrow_schema::ArrowError;
 
-use crate::encode::Reading;
+use crate::encode::{Reading, UNSHARED};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -76,10 +76,22 @@ pub enum Error {
     NoRows { file: String },
     #[error("{file} has no column to learn from{}", reasons(readings))]
     NoUsableColumns { file: String, readings: Vec<Reading> },
+    #[error("no cell of column {column:?} can be read; {first}")]
+    NothingReadable { column: String, first: String },
+    #[error("the model {model} embeds {medium}, and no column of the pool is read as such")]
+    IdleModel { model: String, medium: &'static str },
+    #[error(transparent)]
+    Network(askless_content::Error),
     #[error(transparent)]
     Arrow(#[from] ArrowError),
     #[error(transparent)]
     Core(#[from] askless_core::Error),
+}
+
+impl From<askless_content::Error> for Error {
+    fn from(error: askless_content::Error) -> Self {
+        if let askless_content::Error::Core(cause) = error { Self::Core(cause) } else { Self::Network(error) }
+    }
 }
 
 impl Error {
@@ -132,5 +144,9 @@ fn reasons(readings: &[Reading]) -> String {
         "" => format!("{:?} is ignored", reading.name),
         detail => format!("{:?} is ignored ({detail})", reading.name),
     };
-    format!(": {}", first_few(readings.iter().map(reason)))
+    let advice = match readings.iter().find(|reading| reading.detail == UNSHARED) {
+        Some(reading) => format!("; `--column {}=text` reads it as text", reading.name),
+        None => String::new(),
+    };
+    format!(": {}{advice}", first_few(readings.iter().map(reason)))
 }

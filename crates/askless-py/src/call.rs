@@ -51,6 +51,13 @@ pub fn watched<T: Send>(
     })
 }
 
+/// Prints a line to Python's standard error, which a notebook shows. Failing to do so must not fail the work.
+pub fn say(line: String) {
+    Python::try_attach(|py| {
+        py.import("sys")?.getattr("stderr")?.call_method1("write", (line + "\n",)).map(drop)
+    });
+}
+
 /// A value as JSON, which Python reads into its own dictionaries.
 pub fn json(value: &impl serde::Serialize) -> PyResult<String> {
     Ok(serde_json::to_string(value).map_err(std::io::Error::from)?)

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, BooleanArray, DictionaryArray, Float32Array, Float64Array, Int32Array, Int64Array, UInt64Array,
+    ArrayRef, BooleanArray, DictionaryArray, FixedSizeListArray, Float32Array, Float64Array, Int32Array,
+    Int64Array, UInt64Array,
 };
-use arrow_schema::DataType;
+use arrow_schema::{DataType, Field};
 use askless::data::{self, text_column};
-use numpy::{Element, PyArray1, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::arrays;
@@ -52,6 +53,16 @@ impl Column {
     #[staticmethod]
     fn text(cells: Vec<Option<String>>) -> Self {
         Self(text_column(cells))
+    }
+
+    /// A list of numbers for each row.
+    #[staticmethod]
+    fn lists(values: PyReadonlyArray2<'_, f32>, missing: Vec<bool>) -> PyResult<Self> {
+        let (values, item) = (values.as_array(), Arc::new(Field::new_list_field(DataType::Float32, true)));
+        let (width, filled) = (values.ncols() as i32, missing.iter().map(|blank| !blank).collect());
+        let values = Arc::new(Float32Array::from_iter_values(values.iter().copied()));
+        let column = FixedSizeListArray::try_new(item, width, values, Some(filled));
+        Ok(Self(Arc::new(column.map_err(|error| exception(data::Error::from(error)))?)))
     }
 
     /// A negative code is a blank.

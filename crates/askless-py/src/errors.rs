@@ -3,7 +3,7 @@
 use askless::Error;
 use askless::core::Error as Method;
 use askless::data::Error as Data;
-use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::exceptions::{PyConnectionError, PyKeyboardInterrupt};
 use pyo3::prelude::*;
 
 mod python {
@@ -38,6 +38,10 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
         | Error::Damaged { .. }
         | Error::Log { .. }
         | Error::Threads { .. } => python::ProjectError::new_err(message),
+        Error::Data(Data::Network(askless::data::content::Error::Download { .. })) => {
+            PyConnectionError::new_err(message)
+        }
+        Error::Data(Data::Network(_) | Data::IdleModel { .. }) => python::ModelError::new_err(message),
         Error::RunsFail { .. } => python::RunError::new_err(message),
         Error::UnknownId { .. } | Error::UnknownPoint { .. } => python::UnknownIdError::new_err(message),
         Error::NothingToUndo => python::NoAnswersError::new_err(message),

@@ -42,9 +42,10 @@ pub struct Learner {
 impl Learner {
     fn start(
         py: Python<'_>,
-        start: impl FnOnce() -> askless::Result<askless::Learner> + Send,
+        start: impl FnOnce(Interrupt) -> askless::Result<askless::Learner> + Send,
     ) -> Noted<Self> {
-        let learner = watched(py, &Interrupt::default(), start)?;
+        let making = Interrupt::default();
+        let learner = watched(py, &making, || start(making.clone()))?;
         let (interrupt, notes) = (learner.interrupt(), learner.notes().to_vec());
         Ok((Self { learner: Mutex::new(learner), interrupt }, notes))
     }
@@ -87,15 +88,19 @@ impl Learner {
         settings: &Settings,
     ) -> Noted<Self> {
         let pool = pool.map(|pool| &pool.0);
-        Self::start(py, || match path {
-            Some(path) => askless::Learner::init(path, pool, settings.0.clone()),
-            None => askless::Learner::new(pool, settings.0.clone()),
+        Self::start(py, |interrupt| {
+            let mut settings = settings.0.clone();
+            settings.interrupt = interrupt;
+            match path {
+                Some(path) => askless::Learner::init(path, pool, settings),
+                None => askless::Learner::new(pool, settings),
+            }
         })
     }
 
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> Noted<Self> {
-        Self::start(py, || askless::Learner::open(path))
+        Self::start(py, |_| askless::Learner::open(path))
     }
 
     fn use_methods(&self, py: Python<'_>, settings: &Settings) -> Noted<()> {

@@ -31,4 +31,10 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = askless::VERSION;
+
+    #[pymodule_init]
+    fn show_progress(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        askless::set_progress(askless::in_lines(crate::call::say));
+        Ok(())
+    }
 }

@@ -31,6 +31,8 @@ struct Keywords {
     id: Option<String>,
     ignore: Vec<String>,
     columns: BTreeMap<String, String>,
+    embed: Vec<String>,
+    images: Option<PathBuf>,
     seed: u64,
 }
 
@@ -61,6 +63,7 @@ impl Settings {
         settings.classes = keywords.classes;
         settings.id = keywords.id;
         settings.ignore = keywords.ignore;
+        (settings.embed, settings.images) = (keywords.embed, keywords.images);
         settings.seed = keywords.seed;
         for (name, role) in keywords.columns {
             let role: Role = serde_json::from_value(role.into())
@@ -106,10 +109,21 @@ impl Settings {
         self.0.seed
     }
 
+    /// The columns that have a role.
+    #[getter]
+    fn columns(&self) -> Vec<&String> {
+        self.0.columns.keys().collect()
+    }
+
     /// The columns that are read as numbers.
     #[getter]
     fn numbers(&self) -> Vec<&String> {
-        self.0.columns.iter().filter(|(_, role)| **role == Role::Number).map(|(name, _)| name).collect()
+        self.0
+            .columns
+            .iter()
+            .filter(|(_, role)| matches!(role, Role::Number | Role::Pixel))
+            .map(|(name, _)| name)
+            .collect()
     }
 
     fn using(&self, model: Option<&Bound<'_, PyAny>>, strategy: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {

@@ -43,7 +43,7 @@ impl Classifier {
     pub fn predict_until(&self, rows: &Table, interrupt: &Interrupt) -> Result<Predictions> {
         let Wrapping { encoder, classify, classes, names, methods } = &self.wrapping;
         in_threads(|| {
-            let encoded = encoding::encode(encoder, rows, methods.is_none())?;
+            let encoded = encoding::encode(encoder, rows, methods.is_none(), interrupt)?;
             let predictions = self.model.predict_until(&encoded.features, interrupt)?;
             let classes: Vec<&str> = classes.iter().map(String::as_str).collect();
             Ok(Predictions::new(classify, &classes, |class| &names[&class], &predictions, encoded.notes))

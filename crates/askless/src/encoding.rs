@@ -1,7 +1,7 @@
 //! From tables to the features that a project's settings ask for.
 
-use askless_core::{Features, Pool, Summary};
-use askless_data::{Encoded, Encoder, Reading, Role, Table};
+use askless_core::{Features, Interrupt, Pool, Summary};
+use askless_data::{EncodeOptions, Encoded, Encoder, Reading, Role, Table};
 
 use crate::wording::listed;
 use crate::{Result, Settings, custom};
@@ -16,23 +16,14 @@ pub(crate) struct Encoding {
 impl Encoding {
     /// Learns how to read a pool's columns, and reads them. What the user should hear of joins `notes`.
     pub fn fit(rows: &Table, settings: &Settings, notes: &mut Vec<String>) -> Result<Self> {
-        let (mut roles, reserved) = (settings.roles(rows), [settings.id_column()]);
-        let mut fitted = Encoder::fit(rows, &roles, &reserved);
-        if settings.model.is_custom() {
-            // The built-in models cannot read prose, but the caller's may, so it must not be ignored.
-            let readings = match &fitted {
-                Ok((encoder, _)) => encoder.readings(),
-                Err(askless_data::Error::NoUsableColumns { readings, .. }) => readings,
-                Err(_) => &[],
-            };
-            let given = roles.len();
-            let prose = readings.iter().filter(|reading| reading.detail == "free text");
-            roles.extend(prose.map(|reading| (reading.name.clone(), Role::Category)));
-            if roles.len() > given {
-                fitted = Encoder::fit(rows, &roles, &reserved);
-            }
+        let Settings { mut embed, images, interrupt, .. } = settings.clone();
+        // The caller's own model is likely to read texts and images itself.
+        if embed.is_empty() && settings.model.is_custom() {
+            embed.push("none".into());
         }
-        let (encoder, encoded) = fitted?;
+        let options = EncodeOptions { embed, images, interrupt };
+        let (encoder, encoded) =
+            Encoder::fit_with(rows, &settings.roles(rows), &[settings.id_column()], &options)?;
         notes.extend(encoded.notes);
         notes.extend(left_out(encoder.readings()));
         let features = with_rows(encoded.features, &encoder, rows, custom::wanted(settings))?;
@@ -52,8 +43,13 @@ impl Encoding {
 }
 
 /// The features of rows that are not the pool's. `custom` says whether the caller's own model will see them.
-pub(crate) fn encode(encoder: &Encoder, rows: &Table, custom: bool) -> Result<Encoded> {
-    let Encoded { features, notes } = encoder.encode(rows)?;
+pub(crate) fn encode(
+    encoder: &Encoder,
+    rows: &Table,
+    custom: bool,
+    interrupt: &Interrupt,
+) -> Result<Encoded> {
+    let Encoded { features, notes } = encoder.encode_until(rows, interrupt)?;
     Ok(Encoded { features: with_rows(features, encoder, rows, custom)?, notes })
 }
 

@@ -44,6 +44,7 @@ mod echo;
 mod encoding;
 mod error;
 mod files;
+mod folders;
 mod ids;
 mod learner;
 pub mod names;
@@ -54,12 +55,13 @@ mod replies;
 mod select;
 mod settings;
 mod simulate;
+mod task_lines;
 mod threads;
 pub mod wording;
 
 pub use askless_core::regression::Prediction;
 pub use askless_core::{self as core, Interrupt, catalogue};
-pub use askless_data::{self as data, Reading, Role, Table};
+pub use askless_data::{self as data, Picture, Reading, Role, Table, Task, set_progress};
 
 pub use classes::ClassType;
 pub use classifier::Classifier;
@@ -75,6 +77,7 @@ pub use project::FORMAT_VERSION;
 pub use select::{Selection, select};
 pub use settings::{Input, Method, Model, PerOutput, Region, Settings, Stop, Strategy, Tolerance, Values};
 pub use simulate::{Curve, Curves, Plan, Point, Simulation, simulate};
+pub use task_lines::in_lines;
 pub use threads::{in_threads, set_threads};
 
 /// This library's version.

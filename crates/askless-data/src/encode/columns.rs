@@ -1,13 +1,13 @@
 //! A pool of named columns or a dense matrix: what is learned from it, and how that encodes any table.
 
-use askless_core::{Block, Dense, Features, Kind, Matrix};
+use askless_core::{Block, Dense, Kind, Matrix};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::indicators::{self, Indicator};
 use super::infer::{Candidate, Values};
 use super::scaling::{self, Scaling, Survey};
-use super::{Encoded, Reading, Role, Spelling, blanked};
+use super::{Reading, Role, Spelling, blanked};
 use crate::cell::is_blank;
 use crate::cell::number::Mark;
 use crate::error::excerpt;
@@ -44,7 +44,7 @@ struct Category {
 
 impl ColumnEncoder {
     /// Learns from the pool's columns and completes their readings. If none is usable, there is no result.
-    pub fn fit(pool: &Table, candidates: &mut [Candidate]) -> Result<Option<(Self, Features)>> {
+    pub fn fit(pool: &Table, candidates: &mut [Candidate]) -> Result<Option<(Self, Vec<Block>)>> {
         let (columns, numbers): (Vec<_>, Vec<_>) = (candidates.iter())
             .filter_map(|candidate| match &candidate.values {
                 Values::Quantity(parsed, _) => Some((candidate.column, &parsed.numbers)),
@@ -83,12 +83,12 @@ impl ColumnEncoder {
         if numbers.is_empty() && codes.is_empty() {
             return Ok(None);
         }
-        let features = encoder.features(pool.rows(), shared, &numbers, &codes)?;
-        Ok(Some((encoder, features)))
+        let blocks = encoder.blocks(pool.rows(), shared, &numbers, &codes)?;
+        Ok(Some((encoder, blocks)))
     }
 
-    /// The features of a table in which `columns` hold the used columns.
-    pub fn encode(&self, table: &Table, columns: &[usize]) -> Result<Encoded> {
+    /// The blocks of a table in which `columns` hold the used columns, and notes on odd cells.
+    pub fn encode(&self, table: &Table, columns: &[usize]) -> Result<(Vec<Block>, Vec<String>)> {
         let numeric: Vec<_> = self.quantities.iter().map(|quantity| columns[quantity.input]).collect();
         let shared = if self.as_it_is { as_it_is(table, &numeric)? } else { None };
         let marks = values::marks(table, &numeric)?;
@@ -99,17 +99,17 @@ impl ColumnEncoder {
         let (codes, strangers): (Vec<_>, Vec<_>) = read.collect::<Result<_>>()?;
 
         let codes: Vec<_> = codes.iter().map(Vec::as_slice).collect();
-        let features = self.features(table.rows(), shared, &numbers.iter().collect::<Vec<_>>(), &codes)?;
-        Ok(Encoded { features, notes: notes.into_iter().chain(strangers).flatten().collect() })
+        let blocks = self.blocks(table.rows(), shared, &numbers.iter().collect::<Vec<_>>(), &codes)?;
+        Ok((blocks, notes.into_iter().chain(strangers).flatten().collect()))
     }
 
-    fn features(
+    fn blocks(
         &self,
         rows: usize,
         shared: Option<Matrix>,
         numbers: &[&Numbers],
         codes: &[&[u32]],
-    ) -> Result<Features> {
+    ) -> Result<Vec<Block>> {
         let scaled = || {
             let scaling = |column: usize| self.quantities[column].scaling;
             let values = values::dense(numbers, |column| {
@@ -126,7 +126,7 @@ impl ColumnEncoder {
             .chain(levels.map(|(category, codes)| Indicator::Level { codes, levels: category.levels.len() }))
             .collect();
         let numbers = Block { name: "numbers".to_owned(), kind: Kind::Numbers, matrix };
-        Ok(Features::new(vec![numbers, indicators::block(&indicators, rows)?])?)
+        Ok(vec![numbers, indicators::block(&indicators, rows)?])
     }
 }
 

@@ -3,9 +3,10 @@
 use arrow_schema::DataType;
 use foldhash::HashSet;
 
+use super::content::{recognise, vectors};
 use super::leak::{self, Leak};
-use super::role::{CONSTANT, EMPTY};
-use super::{Reading, Role, Spelling, blanked};
+use super::role::{CONSTANT, EMPTY, UNSHARED};
+use super::{EncodeOptions, Reading, Role, Spelling, blanked};
 use crate::cell::date::Date;
 use crate::cell::number::{self, Mark};
 use crate::table::Shape;
@@ -32,28 +33,43 @@ pub(super) enum Values {
 /// A role, the reading's detail and the values.
 type Outcome = (Role, String, Values);
 
+/// What is known of a column before its cells are read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Given {
+    Role(Role),
+    /// It is ignored, for this reason.
+    Useless(&'static str),
+    /// It is the id or the answer. The path of an image or a molecule may be an id and a feature too.
+    Reserved,
+    Nothing,
+}
+
 pub(super) fn read(
     pool: &Table,
     column: usize,
-    given: Option<Role>,
+    given: Given,
     mark: Option<Mark>,
+    options: &EncodeOptions,
 ) -> Result<Candidate> {
-    let mut reader = Reader { pool, column, mark, notes: Vec::new() };
+    let mut reader = Reader { pool, column, mark, options, notes: Vec::new() };
     let (role, detail, values) = match given {
-        None => reader.infer()?,
-        Some(Role::Ignored) => ignored(""),
-        Some(Role::Category) => category(&pool.text(column)?, false),
-        Some(Role::Number) => reader.insist(reader.numbers()?)?,
-        Some(Role::Date) => reader.insist(reader.dates()?)?,
+        Given::Nothing => reader.infer()?,
+        Given::Reserved => reader.infer_for_id()?,
+        Given::Useless(reason) => ignored(reason),
+        Given::Role(Role::Category) => category(Counted::new(&pool.text(column)?), false),
+        Given::Role(Role::Number) => reader.insist(reader.numbers()?)?,
+        Given::Role(Role::Date) => reader.insist(reader.dates()?)?,
+        Given::Role(role) => plain(role),
     };
     let reading = Reading::new(pool.name(column), role, detail);
-    Ok(Candidate { column, reading, values, is_inferred: given.is_none(), notes: reader.notes })
+    Ok(Candidate { column, reading, values, is_inferred: given == Given::Nothing, notes: reader.notes })
 }
 
 struct Reader<'a> {
     pool: &'a Table,
     column: usize,
     mark: Option<Mark>,
+    options: &'a EncodeOptions,
     notes: Vec<String>,
 }
 
@@ -64,9 +80,41 @@ impl Reader<'_> {
             typed if held.shape != Shape::Single || values::is_typed(typed) => {
                 self.measure_or_id(self.numbers()?)
             }
-            DataType::Dictionary(..) => Ok(category(&self.pool.text(self.column)?, true)),
+            DataType::Dictionary(..) => Ok(self.content_or_category(&self.pool.text(self.column)?)),
+            list if vectors::is_list(list) => Ok(self.vectors()),
             other if other.is_nested() || other.is_binary() => Ok(ignored("lists, records or bytes")),
             _ => self.infer_from_text(&self.pool.text(self.column)?),
+        }
+    }
+
+    fn infer_for_id(&self) -> Result<Outcome> {
+        if !self.pool.locate(self.column).0.data_type.is_string() {
+            return Ok(ignored(""));
+        }
+        let (text, rows) = (self.pool.text(self.column)?, self.pool.rows());
+        Ok(match recognise::role((self.pool, self.column), &text, (rows, rows), self.options) {
+            Some(Ok(role @ (Role::Image | Role::Molecule))) => plain(role),
+            _ => ignored(""),
+        })
+    }
+
+    fn content_or_category(&mut self, text: &Text) -> Outcome {
+        let counted = Counted::new(text);
+        let counts = (counted.distinct(), counted.filled());
+        match recognise::role((self.pool, self.column), text, counts, self.options) {
+            Some(Ok(Role::Embedding)) => self.vectors(),
+            Some(content) => content.map_or_else(ignored, plain),
+            None => category(counted, true),
+        }
+    }
+
+    fn vectors(&mut self) -> Outcome {
+        match vectors::Vectors::fit(self.pool, self.column) {
+            Ok(_) => plain(Role::Embedding),
+            Err(misfit) => {
+                self.notes.push(misfit.to_string());
+                ignored("lists that are not all of one length")
+            }
         }
     }
 
@@ -94,7 +142,7 @@ impl Reader<'_> {
                 Err(other) => return Err(other),
             }
         }
-        Ok(category(text, true))
+        Ok(self.content_or_category(text))
     }
 
     fn numbers(&self) -> Result<(Parsed, Spelling)> {
@@ -117,7 +165,7 @@ impl Reader<'_> {
     fn measure_or_id(&mut self, (parsed, spelling): (Parsed, Spelling)) -> Result<Outcome> {
         Ok(match leak::find(&self.pool.name(self.column), &parsed.numbers) {
             Some(Leak::Id) => ignored("an id"),
-            Some(Leak::SharedId) => category(&self.pool.text(self.column)?, true),
+            Some(Leak::SharedId) => category(Counted::new(&self.pool.text(self.column)?), true),
             Some(Leak::RowNumber) => {
                 (Role::Ignored, "a row number".to_owned(), Values::RowNumber(parsed, spelling))
             }
@@ -168,17 +216,14 @@ fn has_few_odd_cells(parsed: &Parsed) -> bool {
             && has_more_values_than(12)
 }
 
-fn category(text: &Text, is_inferred: bool) -> Outcome {
-    let counted = Counted::new(text);
-    let (distinct, filled) = (counted.distinct(), text.len() - counted.blanks);
+fn category(counted: Counted<'_>, is_inferred: bool) -> Outcome {
+    let (distinct, filled) = (counted.distinct(), counted.filled());
     // A level helps only when other rows share it.
     let is_unshared = distinct == filled && distinct > 2 || distinct > 24 && 2 * distinct > filled;
     match (distinct, counted.blanks) {
         (0, _) if is_inferred => return ignored(EMPTY),
         (1, 0) if is_inferred => return ignored(CONSTANT),
-        _ if is_inferred && is_unshared => {
-            return ignored(if is_prose(text) { "free text" } else { "an id or a name" });
-        }
+        _ if is_inferred && is_unshared => return ignored(UNSHARED),
         _ => {}
     }
     let levels = counted.levels();
@@ -194,9 +239,9 @@ fn category(text: &Text, is_inferred: bool) -> Outcome {
     (Role::Category, detail, Values::Category(levels, codes))
 }
 
-fn is_prose(text: &Text) -> bool {
-    let sample = values::sample(text);
-    sample.iter().map(|cell| cell.split_whitespace().take(10).count()).sum::<usize>() >= 4 * sample.len()
+/// A role whose values are read later, or never.
+fn plain(role: Role) -> Outcome {
+    (role, String::new(), Values::None)
 }
 
 fn ignored(reason: &str) -> Outcome {

@@ -43,7 +43,7 @@ pub(super) fn find(name: &str, numbers: &Numbers) -> Option<Leak> {
 }
 
 /// The words of `customer_id` or `CustomerID`, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (before, character) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
         if before.is_lowercase() && character.is_uppercase() {

@@ -14,6 +14,16 @@ pub enum Role {
     Category,
     /// A point in time, used as a number.
     Date,
+    /// Words and word pairs, and an embedding. All such columns of a row are read as one text.
+    Text,
+    /// SMILES, as counts of fragments and of atom pairs.
+    Molecule,
+    /// The path of an image, which is embedded.
+    Image,
+    /// One pixel of a square image, which all such columns make up.
+    Pixel,
+    /// A list of numbers in each cell, such as an embedding made elsewhere.
+    Embedding,
     /// No feature. The column still appears in questions and exports.
     Ignored,
 }
@@ -24,6 +34,11 @@ impl fmt::Display for Role {
             Self::Number => "number",
             Self::Category => "category",
             Self::Date => "date",
+            Self::Text => "text",
+            Self::Molecule => "molecule",
+            Self::Image => "image",
+            Self::Pixel => "pixel",
+            Self::Embedding => "embedding",
             Self::Ignored => "ignored",
         })
     }
@@ -45,6 +60,9 @@ pub struct Reading {
 /// The details of a provisional reading.
 pub(super) const EMPTY: &str = "empty";
 pub(super) const CONSTANT: &str = "constant";
+
+/// Why text that is neither prose nor a category is ignored.
+pub(crate) const UNSHARED: &str = "an id or a name";
 
 impl Reading {
     pub(super) fn new(name: String, role: Role, detail: String) -> Self {

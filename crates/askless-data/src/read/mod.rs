@@ -1,6 +1,7 @@
 //! Reading a table from a file or from standard input.
 
 mod delimited;
+mod folder;
 mod npy;
 mod parquet;
 
@@ -11,6 +12,8 @@ use std::path::Path;
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 
+pub use self::folder::PATH_COLUMN;
+pub(crate) use self::folder::with_slashes;
 use crate::{Error, Result, Table, limits, memory};
 
 /// How to read a file.
@@ -27,11 +30,20 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const NUMPY: &[u8] = b"\x93NUMPY";
 const PARQUET: &[u8] = b"PAR1";
 
-/// Reads CSV or TSV (also gzipped), Parquet or `.npy`. The path `-` is standard input.
+/// Reads CSV or TSV (also gzipped), Parquet, `.npy` or a folder of images. The path `-` is standard input.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Table> {
     if path == Path::new("-") {
         return read_from("standard input", io::stdin().lock(), None, options);
     }
+    let (mut table, folder) = match path.is_dir() {
+        true => (folder::read(path)?, path.to_owned()),
+        false => (read_file(path, options)?, Path::new(".").join(path).with_file_name("")),
+    };
+    table.origin.folder = folder.canonicalize().ok();
+    Ok(table)
+}
+
+fn read_file(path: &Path, options: &ReadOptions) -> Result<Table> {
     let file = File::open(path).map_err(Error::io(path))?;
     if let Some(extension) = path.extension()
         && !EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))

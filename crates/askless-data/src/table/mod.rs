@@ -7,6 +7,7 @@ pub(crate) mod names;
 mod text;
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
@@ -46,6 +47,9 @@ pub(crate) struct Origin {
     pub unnamed: bool,
     /// Names that the header had more than once.
     pub repeated: Vec<String>,
+    /// The folder that holds the source, or that is the source.
+    pub folder: Option<PathBuf>,
+    pub is_folder: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,6 +84,11 @@ impl Table {
     /// What the reader decided on the user's behalf, such as skipping a title. Show these.
     pub fn notes(&self) -> &[String] {
         &self.origin.notes
+    }
+
+    /// Whether the table lists a folder of images.
+    pub fn is_folder(&self) -> bool {
+        self.origin.is_folder
     }
 
     /// Where a row stood in the source.

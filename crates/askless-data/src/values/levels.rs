@@ -74,6 +74,11 @@ impl<'a> Counted<'a> {
         self.counts.len()
     }
 
+    /// The number of cells that are not blank.
+    pub fn filled(&self) -> usize {
+        self.rows.len() - self.blanks
+    }
+
     /// The commonest values, up to the limit.
     ///
     /// A rare `Male` among many `male` is a slip, and no level. Letter case tells `Aa` from `AA`, though, and

@@ -40,8 +40,17 @@ impl Core {
 
 /// The cache for all that depends on how the columns are read.
 pub(super) fn feature_cache(project: &Project, settings: &Settings) -> Cache {
-    let Settings { inputs, id, ignore, columns, model, .. } = settings;
-    project.cache().keyed(&(settings.outputs(), inputs, id, ignore, columns, model.is_custom()))
+    let Settings { inputs, id, ignore, columns, embed, images, model, .. } = settings;
+    project.cache().keyed(&(
+        settings.outputs(),
+        inputs,
+        id,
+        ignore,
+        columns,
+        embed,
+        images,
+        model.is_custom(),
+    ))
 }
 
 impl Learner {

@@ -5,6 +5,7 @@ mod engine;
 mod locate;
 mod numbers;
 mod outputs;
+mod pictures;
 mod pool;
 mod predict;
 mod run;
@@ -77,18 +78,11 @@ impl Learner {
         })
     }
 
-    fn assemble(settings: Settings, mut project: Project) -> Result<Self> {
+    fn assemble(mut settings: Settings, mut project: Project) -> Result<Self> {
         project.lay_out(&settings.inputs)?;
-        let rows = project.pool().rows();
-        Ok(Self {
-            settings,
-            project,
-            engine: None,
-            ids: None,
-            rows,
-            interrupt: Interrupt::default(),
-            notes: Vec::new(),
-        })
+        let (rows, interrupt) = (project.pool().rows(), Interrupt::default());
+        settings.interrupt = interrupt.clone();
+        Ok(Self { settings, project, engine: None, ids: None, rows, interrupt, notes: Vec::new() })
     }
 
     /// The settings in force.

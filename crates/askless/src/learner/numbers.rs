@@ -44,7 +44,7 @@ pub(crate) fn places(
     let Some(encoding) = encoding else {
         return points::read(&settings.inputs, rows, notes).map(Places::Points);
     };
-    let encoded = encode(&encoding.encoder, rows, false)?;
+    let encoded = encode(&encoding.encoder, rows, false, &settings.interrupt)?;
     notes.extend(encoded.notes);
     Ok(Places::Rows(encoded.features))
 }

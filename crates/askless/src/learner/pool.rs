@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use askless_core::RowId;
-use askless_data::Table;
+use askless_data::{PATH_COLUMN, Table};
 
 use super::engine::feature_cache;
 use super::{Learner, regressor};
@@ -13,7 +13,7 @@ use crate::ids::Ids;
 use crate::names::{BOOKKEEPING, ROW_ID};
 use crate::project::{Act, Entry, Ledger, Project};
 use crate::replies::{Replies, Reply};
-use crate::{Error, Result, Settings};
+use crate::{Error, Result, Settings, folders};
 
 /// What [`Learner::add`] did.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -48,6 +48,7 @@ impl Learner {
             return Self::assemble(settings, project);
         };
         let mut notes = Vec::new();
+        let table = &folders::labelled(table, &settings, std::iter::empty(), &mut notes)?;
         let rows = inputs(table, &mut settings, &mut notes)?;
         if let Some((name, twin)) =
             settings.outputs().into_iter().find_map(|name| Some((name, rows.find(name)?)))
@@ -60,7 +61,7 @@ impl Learner {
         let (entry, replies) = arrival(table, &settings, &Ledger::default())?;
         let ids = Ids::new(&rows, settings.id.as_deref(), |row| table.place(row))?;
         let encoding = Encoding::fit(&rows, &settings, &mut notes)?;
-        settings.settle(encoding.encoder.readings(), &rows);
+        settings.settle(&encoding.encoder, &rows);
 
         let project = create(&settings, Some(&encoding), Some(&rows), &entry)?;
         ids.store(&project.cache());
@@ -99,10 +100,17 @@ impl Learner {
     /// Rows can never be taken out again, so they must be known to work before they go in.
     fn try_add(&mut self, table: &Table) -> Result<Option<Added>> {
         let mut notes = Vec::new();
+        let answered = self.project.ledger().classes().map(|(class, _)| class);
+        let table = folders::labelled(table, &self.settings, answered, &mut notes)?;
+        let table = &folders::joining(table, self.project.pool(), &self.settings, &mut notes)?;
+        if table.is_folder() && table.rows() == 0 {
+            self.notes = notes;
+            return Ok(Some(Added { positions: self.rows..self.rows, answered: 0 }));
+        }
         let rows = self.conformed(table, &mut notes)?;
         // The present rule names odd cells by their line. A pool that has none may be mended by these rows.
         if let Ok(present) = self.encoding() {
-            notes.extend(present.encoder.encode(&rows)?.notes);
+            notes.extend(present.encoder.encode_until(&rows, &self.interrupt)?.notes);
         }
         let (pool, settings) = (self.project.pool(), &self.settings);
         let longer = Table::concat(&[pool.clone(), rows.clone()])?;
@@ -145,6 +153,9 @@ impl Learner {
 
 /// A first table as the pool keeps it, with the settings checked against it.
 pub(crate) fn inputs(table: &Table, settings: &mut Settings, notes: &mut Vec<String>) -> Result<Table> {
+    if table.is_folder() {
+        settings.id.get_or_insert_with(|| PATH_COLUMN.into());
+    }
     settings.check()?;
     let mut rows = without_answers(table, settings)?;
     if let (None, Some(column)) = (&settings.id, rows.find(ROW_ID)) {

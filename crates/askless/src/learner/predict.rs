@@ -28,7 +28,12 @@ impl Learner {
                 return Ok(Predictions::of_numbers(&learner.settings, rows.rows(), outputs, notes));
             };
             learner.engine()?;
-            let encoded = encode(&learner.encoding()?.encoder, rows, learner.settings.model.is_custom())?;
+            let encoded = encode(
+                &learner.encoding()?.encoder,
+                rows,
+                learner.settings.model.is_custom(),
+                &learner.interrupt,
+            )?;
             let progress = learner.project.ledger().progress();
             let predictions = learner
                 .with_classifier(&progress, |core, progress| core.predict(progress, &encoded.features))?;

@@ -27,6 +27,8 @@ struct Keys {
     min_score: Option<f64>,
     id: Option<String>,
     ignore: Vec<String>,
+    embed: Option<Value>,
+    images: Option<String>,
     model: Option<String>,
     strategy: Option<String>,
     seed: u64,
@@ -70,6 +72,10 @@ impl Keys {
                 .map(Region::Table)
                 .map_err(|error| Error::mismatch("region", error))?,
         };
+        let located = |model: String| match project.join(&model) {
+            folder if folder.is_dir() => folder.display().to_string(),
+            _ => model,
+        };
         Ok(Settings {
             classify: self.classify,
             classes: self.classes,
@@ -85,6 +91,9 @@ impl Keys {
             id: self.id,
             ignore: self.ignore,
             columns: self.columns,
+            embed: flags(self.embed.as_ref()).into_iter().map(located).collect(),
+            images: self.images.map(|folder| project.join(folder)),
+            interrupt: Default::default(),
             model: self.model.as_deref().map(Into::into).unwrap_or_default(),
             strategy: self.strategy.as_deref().map(Into::into).unwrap_or_default(),
             seed: self.seed,
@@ -169,6 +178,7 @@ impl Settings {
                 optional("id", self.id.as_ref().map(ToTomlValue::to_toml_value), "\"name\""),
                 optional("ignore", list(&self.ignore), "[\"notes\"]"),
             );
+            text += &self.content_to_toml(readings);
         }
         text += &format!(
             "# Stop asking once the best question's askless_score is below this.\n{}\n\n\
@@ -206,6 +216,23 @@ impl Settings {
         )
     }
 
+    fn content_to_toml(&self, readings: &[Reading]) -> String {
+        let is_embedded = |reading: &Reading| matches!(reading.role, Role::Text | Role::Image | Role::Pixel);
+        let mut text = String::new();
+        if !self.embed.is_empty() || readings.iter().any(is_embedded) {
+            let embed = optional("embed", list(&self.embed), "\"none\"");
+            text += &format!(
+                "# Another network for texts or images: a Hugging Face name, a folder, or none.\n{embed}\n\n"
+            );
+        }
+        if let Some(folder) = &self.images {
+            let folder = folder.display().to_string().to_toml_value();
+            text +=
+                &format!("# Where the paths of images start. Change it if they move.\nimages = {folder}\n\n");
+        }
+        text
+    }
+
     fn inputs_to_toml(&self) -> String {
         let line = |input: &Input| {
             let values = match &input.values {
@@ -221,8 +248,9 @@ impl Settings {
 
     fn columns_to_toml(&self, readings: &[Reading]) -> String {
         let mut text = String::from(
-            "# How each column is read: \"number\", \"category\", \"date\" or \"ignored\".\n\
-             # The role of a column that is not listed is inferred.\n[columns]\n",
+            "# How each column is read: \"number\", \"category\", \"date\", \"text\", \"molecule\", \"image\",\n\
+             # \"pixel\", \"embedding\" or \"ignored\". \
+             The role of a column that is not listed is inferred.\n[columns]\n",
         );
         for reading in readings.iter().filter(|reading| !self.ignore.contains(&reading.name)) {
             let inferred = if self.columns.contains_key(&reading.name) { "" } else { "# " };

@@ -7,8 +7,10 @@ mod region;
 mod stop;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use askless_data::{Reading, Role, Table};
+use askless_core::Interrupt;
+use askless_data::{Encoder, Reading, Role, Table};
 
 pub use inputs::{Input, Values};
 pub(crate) use inputs::{exact, number, space};
@@ -55,6 +57,14 @@ pub struct Settings {
     pub ignore: Vec<String>,
     /// How to read these columns. The others' roles are inferred.
     pub columns: BTreeMap<String, Role>,
+    /// Networks that embed texts or images in place of the default ones, each a folder or a name on the
+    /// Hugging Face Hub. `"none"` turns the default ones off, so that nothing is downloaded.
+    pub embed: Vec<String>,
+    /// The folder in which the paths of images start. By default it is the pool's own, or the current one.
+    pub images: Option<PathBuf>,
+    /// A flag by which another thread can end the making of a learner, which may have many rows to embed.
+    /// A learner that has been made has [its own](crate::Learner::interrupt).
+    pub interrupt: Interrupt,
     /// The model.
     pub model: Model,
     /// How questions are chosen.
@@ -113,6 +123,14 @@ impl Settings {
         for name in self.classify.iter_mut().chain(&mut self.classes).chain(&mut self.regress).chain(crossing)
         {
             *name = name.trim().into();
+        }
+        // A project may be opened from any other folder.
+        let absolute = |path: &Path| path.canonicalize().ok().filter(|path| path.is_dir());
+        self.images = self.images.take().map(|folder| absolute(&folder).unwrap_or(folder));
+        for model in self.embed.iter_mut().filter(|model| !["auto", "none"].contains(&model.as_str())) {
+            if let Some(folder) = absolute(model.as_ref()) {
+                *model = folder.display().to_string();
+            }
         }
         self.check_names()?;
         self.noise.check("noise", self)?;
@@ -223,7 +241,9 @@ impl Settings {
 
     /// Fixes the roles that were inferred, so that other rows cannot silently change what a column means.
     /// A column that is merely empty or constant so far stays open.
-    pub(crate) fn settle(&mut self, readings: &[Reading], pool: &Table) {
+    pub(crate) fn settle(&mut self, encoder: &Encoder, pool: &Table) {
+        let readings = encoder.readings();
+        self.images = encoder.image_folder().map(Into::into);
         // A sparse matrix has one reading for all its columns, and no role to choose.
         let is_column = |name: &str| readings.len() > 1 || pool.find(name).is_some();
         let settled = |reading: &&Reading| {
@@ -255,7 +275,7 @@ impl Settings {
         let mut roles: BTreeMap<_, _> = leaks.map(ignored).collect();
         roles.extend(self.columns.clone());
         roles.extend(self.ignore.iter().cloned().map(ignored));
-        roles.remove(self.id_column());
+        roles.retain(|name, _| self.id.is_some() || name != ROW_ID);
         roles
     }
 }

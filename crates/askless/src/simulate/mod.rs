@@ -169,8 +169,10 @@ pub fn simulate(
         let (strategies, asked_for) = simulation.contenders();
         let strategy =
             strategies.iter().find(|strategy| strategy.is_custom()).unwrap_or(&strategies[0]).clone();
-        let mut settings = Settings { strategy, ..simulation.settings.clone() };
+        let mut settings =
+            Settings { strategy, interrupt: simulation.interrupt.clone(), ..simulation.settings.clone() };
         let mut notes = Vec::new();
+        let table = &crate::folders::labelled(table, &settings, std::iter::empty(), &mut notes)?;
         let rows = inputs(table, &mut settings, &mut notes)?;
         settings.check_source(true)?;
         for strategy in &strategies {
@@ -181,7 +183,7 @@ pub fn simulate(
 
         // Roles come from the whole file, as at `init`: once shuffled, a row number no longer looks like one.
         let encoder = Encoding::fit(&rows, &settings, &mut notes)?.encoder;
-        settings.settle(encoder.readings(), &rows);
+        settings.settle(&encoder, &rows);
 
         let rounds = plan.rounds();
         let (done, total) = (AtomicUsize::new(0), rounds.len() * strategies.len() * plan.seeds);

@@ -45,7 +45,9 @@ impl<'a> Trial<'a> {
         let (pool, test) = shuffled.split_at(plan.pool_rows);
         let ((pool, pool_answers), (test, test_answers)) = (part(pool), part(test));
         let pool = Encoding::fit(&rows.take(&pool)?, settings, &mut Vec::new())?;
-        let test = encode(&pool.encoder, &rows.take(&test)?, settings.model.is_custom())?.features;
+        let test =
+            encode(&pool.encoder, &rows.take(&test)?, settings.model.is_custom(), &settings.interrupt)?
+                .features;
         let names = classes(&pool_answers).into_iter().map(|class| labelled.classes.name(class));
         custom::label(pool.pool.features(), (0..).map(RowId).zip(names));
         Ok(Self { settings, pool, pool_answers, test, test_answers, initial: plan.initial, seed })
