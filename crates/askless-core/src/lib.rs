@@ -31,8 +31,10 @@ mod model;
 mod numeric;
 mod progress;
 pub mod regression;
+pub mod review;
 mod select;
 mod source;
+pub mod stop;
 mod strategy;
 #[cfg(test)]
 mod testing;

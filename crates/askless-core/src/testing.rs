@@ -49,6 +49,7 @@ impl Clouds {
     pub fn training(&self, count: usize) -> Training<'_> {
         let (pool, class_count, interrupt) = (&self.pool, self.class_count, &self.interrupt);
         Training {
+            targets: None,
             pool,
             rows: &self.rows[..count],
             classes: &self.classes[..count],

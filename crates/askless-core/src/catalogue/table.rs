@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Entry, Settings};
 use crate::model::trees::{boosting, forest};
-use crate::model::{bagging, logistic, network, rlsc, svm};
+use crate::model::{bagging, graph, logistic, network, rlsc, svm};
 use crate::regression::model::{self as of_numbers, ensemble::Ensemble, gp, linear};
 use crate::regression::strategy::score::{information, integrated_variance, level_set, variance};
 use crate::regression::strategy::{self as for_numbers, design::Design, greedy::Greedy, lcmd};
@@ -32,13 +32,14 @@ const fn method<T: ?Sized>(
 
 #[rustfmt::skip]
 pub(super) const MODELS: &[Method<dyn Estimator>] = &[
-    method("auto", "a blend that tunes itself", "", |_| Ok(Arc::new(crate::model::auto::Auto))),
+    method("auto", "a blend that tunes itself", "", |_| Ok(Arc::new(graph::Aided(crate::model::auto::Auto)))),
     method("logistic", "logistic regression", "c=1", |s| Ok(Arc::new(logistic::Logistic::new(s)?))),
     method("svm", "support vector machine", "kernel=rbf|linear, c=1, gamma", |s| Ok(Arc::new(svm::Svm::new(s)?))),
     method("rlsc", "kernel least squares, tuned by itself", "kernel=rbf|laplace, gamma, ridge", |s| Ok(Arc::new(rlsc::Rlsc::new(s)?))),
     method("forest", "random forest or extra trees", "kind=random|extra, trees=100, columns", |s| Ok(Arc::new(forest::Forest::new(s)?))),
     method("boosting", "gradient-boosted trees", "rounds=100, rate=0.1, depth", |s| Ok(Arc::new(boosting::Boosting::new(s)?))),
     method("network", "a committee of small neural networks", "units=48, members=5, decay=0.3", |s| Ok(Arc::new(network::Network::new(s)?))),
+    method("graph", "answers spread along a graph of the unlabelled rows", "neighbours=10, nodes=8192", |s| Ok(Arc::new(graph::Graph::new(s)?))),
     method("bagging", "a committee of any model, which takes the other settings", "of=svm, members=10", |s| Ok(Arc::new(bagging::Bagging::new(s)?))),
 ];
 

@@ -3,6 +3,8 @@
 mod classifier;
 mod explain;
 mod history;
+mod outlook;
+mod review;
 
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ pub(crate) use history::{round_ends, stage};
 
 use crate::model::Constant;
 use crate::numeric::mix;
+use crate::source::Focus;
 use crate::{
     ClassId, Error, Estimator, Features, Guess, Interrupt, Model, Pool, Progress, Question, Result, Round,
     Strategy, Training,
@@ -35,6 +38,9 @@ pub struct Learner {
     /// A hash of all that decides a fit, apart from the answers.
     identity: u64,
     fit: Option<Fit>,
+    targets: Option<Features>,
+    /// Made when the first question is aimed at the targets.
+    focus: Option<Focus>,
 }
 
 struct Fit {
@@ -62,12 +68,32 @@ impl Learner {
             return Err(Error::Unable(missing));
         }
         let identity = identity(pool.summary(), &estimator, seed);
-        Ok(Self { pool, estimator, strategy, seed, interrupt: Interrupt::default(), identity, fit: None })
+        Ok(Self {
+            pool,
+            estimator,
+            strategy,
+            seed,
+            interrupt: Interrupt::default(),
+            identity,
+            fit: None,
+            targets: None,
+            focus: None,
+        })
     }
 
     /// The rows that it chooses from.
     pub fn pool(&self) -> &Pool {
         &self.pool
+    }
+
+    /// Aims the questions, the model and the estimates at these rows, which have the pool's columns.
+    pub fn aim_at(&mut self, targets: Features) -> Result<()> {
+        check_widths(&targets, self.pool.features().widths())?;
+        let fingerprints =
+            crate::RowId::range(0..targets.rows()).into_iter().map(|row| targets.fingerprint(row));
+        self.identity = fingerprints.fold(self.identity, mix);
+        (self.targets, self.focus, self.fit) = (Some(targets).filter(|rows| rows.rows() > 0), None, None);
+        Ok(())
     }
 
     /// Makes long calls watch this flag.
@@ -82,6 +108,11 @@ impl Learner {
         if informed {
             self.refresh(&history)?;
         }
+        if let (Some(targets), None) = (&self.targets, &self.focus) {
+            self.focus = Some(Focus::new(&self.pool, targets, self.seed, &self.interrupt)?);
+        }
+        let narrowed = self.focus.as_ref().map(|focus| focus.narrow(progress, self.pool.rows(), count));
+        let progress = narrowed.as_ref().unwrap_or(progress);
         let model = self.fit.as_ref().filter(|_| informed).map(|fit| &*fit.model);
         let mut round = Round::new(self.training(&history, history.rows.len()), model, progress);
         self.strategy.choose(&mut round, count)?;
@@ -172,6 +203,7 @@ impl Learner {
     fn training<'a>(&'a self, history: &'a History, count: usize) -> Training<'a> {
         Training {
             pool: &self.pool,
+            targets: self.targets.as_ref(),
             rows: &history.rows[..count],
             classes: &history.classes[..count],
             class_count: history.class_count(count),

@@ -9,6 +9,7 @@ pub(crate) mod bagging;
 mod calibrate;
 mod constant;
 mod embedding;
+pub(crate) mod graph;
 mod inducing;
 mod linear;
 pub(crate) mod logistic;
@@ -99,6 +100,11 @@ pub trait Model: Send + Sync {
     /// For each answer, the class probabilities that it would have got had it been left out.
     fn held_out(&self, _training: &Training<'_>) -> Result<Option<Grid>> {
         Ok(None)
+    }
+
+    /// The same, as near to its own predictions as it can, even if tuning on those answers flatters them a little.
+    fn left_out(&self, training: &Training<'_>) -> Result<Option<Grid>> {
+        self.held_out(training)
     }
 
     /// How many rows it is best given at a time.

@@ -3,13 +3,15 @@
 use rayon::prelude::*;
 
 use super::{class_of_output, outputs_for};
-use crate::{Grid, Interrupt, Pool, Result, RowId, Tile};
+use crate::{Features, Grid, Interrupt, Pool, Result, RowId, Tile};
 
 /// Answered rows of a pool.
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
     /// All the rows, answered or not, with their scaling.
     pub pool: &'a Pool,
+    /// The rows that are to be predicted, if they are known. They have the pool's columns.
+    pub targets: Option<&'a Features>,
     /// The answered rows, oldest first.
     pub rows: &'a [RowId],
     /// Their classes, numbered from 0 in order of first appearance.

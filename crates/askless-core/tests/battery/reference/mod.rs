@@ -33,8 +33,15 @@ impl Fit {
     fn new(model: &str, table: &Table, rows: &[RowId], classes: &[u32]) -> Self {
         let (pool, interrupt) = (Pool::new(table.unscaled()).unwrap(), &Interrupt::default());
         let class_count = *classes.iter().max().unwrap() as usize + 1;
-        let training =
-            Training { pool: &pool, rows, classes, class_count, seed: crate::harness::SEED, interrupt };
+        let training = Training {
+            pool: &pool,
+            targets: None,
+            rows,
+            classes,
+            class_count,
+            seed: crate::harness::SEED,
+            interrupt,
+        };
         let model = catalogue::model(model).unwrap().fit(&training).unwrap();
         Self { all: RowId::range(0..pool.rows()), pool, model }
     }
