@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use matrix::{Dense, Matrix, Sparse, Storage};
-pub(crate) use summary::Column;
 pub use summary::Summary;
 pub use tile::Tile;
 
@@ -30,6 +29,14 @@ pub enum Kind {
     Embedding,
     /// Sparse counts of a molecule's fragments. Compared by the min-max (Tanimoto) kernel.
     Counts,
+}
+
+impl Kind {
+    /// Whether the block stands for a text, an image or a molecule, so that it has a kernel of its own.
+    /// Other blocks are a table's plain columns.
+    pub fn is_content(self) -> bool {
+        !matches!(self, Self::Numbers | Self::Indicators)
+    }
 }
 
 /// Columns of one kind.
@@ -106,6 +113,20 @@ impl Features {
     pub fn gather(&self, rows: &[RowId]) -> Self {
         let gather = |block: &Block| Block { matrix: block.matrix.gather(rows), ..block.clone() };
         Self { blocks: self.blocks.iter().map(gather).collect(), rows: rows.len(), origin: None }
+    }
+
+    /// The blocks at these positions.
+    pub(crate) fn only(&self, blocks: &[usize]) -> Self {
+        Self {
+            blocks: blocks.iter().map(|&at| self.blocks[at].clone()).collect(),
+            rows: self.rows,
+            origin: None,
+        }
+    }
+
+    /// The positions of the blocks of these kinds.
+    pub(crate) fn blocks_where(&self, wanted: impl Fn(Kind) -> bool) -> Vec<usize> {
+        (0..self.blocks.len()).filter(|&at| wanted(self.blocks[at].kind)).collect()
     }
 
     /// Fails on the first NaN or infinity.

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Dense, Features, Kind};
-use crate::numeric::{Random, vectorised};
+use super::{Block, Dense, Features, Kind, Matrix, Sparse};
+use crate::geometry::{Entry, by_column};
+use crate::numeric::{Random, moments, vectorised};
 
 /// Rows summed at a time. Fixed, so that the sums do not depend on the number of threads.
 const CHUNK: usize = 8192;
@@ -12,6 +13,10 @@ const CHUNK: usize = 8192;
 const SAMPLE: usize = 2048;
 /// Intervals between the quantiles.
 const STEPS: usize = 16;
+/// A value is wild when it lies this many times farther from the median than 98% of its column does.
+const WILD: f32 = 20.0;
+/// Wild values are set aside when they multiply their column's deviation by more than this.
+const SWAMPED: f64 = 5.0;
 
 /// What one pass over a pool learns. It can be stored, and given to [`Pool::with_summary`](crate::Pool).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,9 +24,18 @@ pub struct Summary {
     pub(crate) rows: usize,
     /// The dense columns, in order.
     pub(crate) columns: Vec<Column>,
-    pub(crate) sparse_columns: usize,
-    /// The sum of the sparse columns' variances.
-    pub(crate) sparse_variance: f64,
+    /// One for each block.
+    pub(crate) parts: Vec<Part>,
+}
+
+/// A block as a whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub kind: Kind,
+    pub sparse: bool,
+    pub columns: usize,
+    /// The sum of its columns' variances.
+    pub variance: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +45,8 @@ pub(crate) struct Column {
     pub deviation: f64,
     pub low: f32,
     pub high: f32,
+    /// Whether wild values were set aside, to be read as `low` or `high`.
+    pub tamed: bool,
     /// Distinct values in ascending order, each with its rank, scaled to mean 0 and variance 1.
     pub ranks: Vec<(f32, f32)>,
 }
@@ -41,29 +57,60 @@ impl Summary {
     pub(crate) fn of(features: &Features) -> Self {
         let rows = features.rows();
         let sample = Random::new(0).sample(rows, SAMPLE);
-        let columns = features.dense().flat_map(|(kind, dense)| columns(kind, dense, &sample)).collect();
-        let sparse_variance = features.sparse().map(|sparse| {
-            let mut entries: Vec<(u32, f32)> = Vec::new();
-            for &row in &sample {
-                let (indices, values) = sparse.row(row);
-                entries.extend(indices.iter().copied().zip(values.iter().copied()));
-            }
-            entries.sort_by_key(|entry| entry.0);
-            let mean = |column: &[(u32, f32)]| {
-                column.iter().map(|entry| f64::from(entry.1)).sum::<f64>() / sample.len() as f64
+        let mut summary = Self { rows, columns: Vec::new(), parts: Vec::new() };
+        for &Block { kind, ref matrix, .. } in features.blocks() {
+            let (sparse, variance) = match matrix {
+                Matrix::Sparse(sparse) => (true, sparse_variance(sparse, &sample)),
+                Matrix::Dense(dense) => {
+                    let columns = columns(kind, dense, &sample);
+                    let variance = columns.iter().map(|column| column.deviation.powi(2)).sum();
+                    summary.columns.extend(columns);
+                    (false, variance)
+                }
             };
-            let means: f64 = entries.chunk_by(|a, b| a.0 == b.0).map(|column| mean(column).powi(2)).sum();
-            let squares =
-                sparse.values().iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() / rows as f64;
-            // The means come from a sample, so keep their error from cancelling the whole.
-            (squares - means).max(0.01 * squares)
-        });
-        Self { rows, columns, sparse_columns: features.widths().1, sparse_variance: sparse_variance.sum() }
+            summary.parts.push(Part { kind, sparse, columns: matrix.columns(), variance });
+        }
+        summary
     }
 
     pub(crate) fn is_finite(&self) -> bool {
-        self.sparse_variance.is_finite() && self.columns.iter().all(|column| column.mean.is_finite())
+        self.parts.iter().all(|part| part.variance.is_finite())
+            && self.columns.iter().all(|column| column.mean.is_finite())
     }
+
+    /// Each block, with its columns if it is dense.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (&Part, &[Column])> {
+        self.parts.iter().scan(self.columns.as_slice(), |rest, part| {
+            Some((part, rest.split_off(..if part.sparse { 0 } else { part.columns })?))
+        })
+    }
+
+    /// The summary of the blocks at these positions, which ascend.
+    pub(crate) fn only(&self, blocks: &[usize]) -> Self {
+        let kept = || self.blocks().enumerate().filter(|(at, _)| blocks.contains(at)).map(|(_, block)| block);
+        Self {
+            rows: self.rows,
+            columns: kept().flat_map(|(_, columns)| columns).cloned().collect(),
+            parts: kept().map(|(part, _)| part.clone()).collect(),
+        }
+    }
+}
+
+fn sparse_variance(sparse: &Sparse, sample: &[usize]) -> f64 {
+    let mut entries: Vec<Entry> = Vec::new();
+    for &row in sample {
+        let (indices, values) = sparse.row(row);
+        entries.extend(indices.iter().zip(values).map(|(&column, &value)| Entry { column, point: 0, value }));
+    }
+    let mean = |column: &[Entry]| {
+        column.iter().map(|entry| f64::from(entry.value)).sum::<f64>() / sample.len() as f64
+    };
+    let means: f64 =
+        by_column(entries).chunk_by(|a, b| a.column == b.column).map(|column| mean(column).powi(2)).sum();
+    let squares =
+        sparse.values().iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() / sparse.rows() as f64;
+    // The means come from a sample, so keep their error from cancelling the whole.
+    (squares - means).max(0.01 * squares)
 }
 
 /// Sums of differences from the first row, which keeps a large offset from cancelling the variance.
@@ -107,25 +154,52 @@ fn columns(kind: Kind, dense: &Dense, sample: &[usize]) -> Vec<Column> {
     let column = |index: usize| {
         let shift = chunks.iter().map(|sums| sums.first[index]).sum::<f64>() / rows;
         let square = chunks.iter().map(|sums| sums.second[index]).sum::<f64>() / rows;
-        Column {
+        let column = Column {
             kind,
             mean: f64::from(origin[index]) + shift,
             deviation: (square - shift * shift).max(0.0).sqrt(),
             low: chunks.iter().map(|sums| sums.low[index]).fold(f32::MAX, f32::min),
             high: chunks.iter().map(|sums| sums.high[index]).fold(f32::MIN, f32::max),
-            ranks: match kind {
-                Kind::Numbers => ranks(sample.iter().map(|row| row[index]).collect()),
-                _ => Vec::new(),
-            },
+            tamed: false,
+            ranks: Vec::new(),
+        };
+        if kind != Kind::Numbers {
+            return column;
         }
+        let mut values: Vec<f32> = sample.iter().map(|row| row[index]).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        Column { ranks: ranks(&values), ..tamed(column, &values) }
     };
     (0..dense.columns()).into_par_iter().with_min_len(16).map(column).collect()
 }
 
-/// Tied values take up the square root of their number, so that a column that is mostly zero keeps
+/// A few wild values, such as 9999 for "unknown", would scale all the others to nearly one point.
+/// Such a column is described by the rest of its sorted sample.
+fn tamed(column: Column, sorted: &[f32]) -> Column {
+    let (median, tail) = (sorted[sorted.len() / 2], sorted.len().div_ceil(100).min(sorted.len() / 2));
+    let reach = WILD * (sorted[sorted.len() - 1 - tail] - median).max(median - sorted[tail]);
+    if !(reach > 0.0 && (column.high - median > reach || median - column.low > reach))
+        || !column.mean.is_finite()
+    {
+        return column;
+    }
+    let tame: Vec<f64> = sorted.iter().filter(|&x| (x - median).abs() <= reach).map(|&x| x.into()).collect();
+    match moments(&tame) {
+        (mean, deviation) if column.deviation > SWAMPED * deviation => Column {
+            mean,
+            deviation,
+            low: tame[0] as f32,
+            high: tame[tame.len() - 1] as f32,
+            tamed: true,
+            ..column
+        },
+        _ => column,
+    }
+}
+
+/// Of sorted values. Tied values take up the square root of their number, so that a column that is mostly zero keeps
 /// room for the order among the rest.
-fn ranks(mut values: Vec<f32>) -> Vec<(f32, f32)> {
-    values.sort_unstable_by(f32::total_cmp);
+fn ranks(values: &[f32]) -> Vec<(f32, f32)> {
     let (mut below, mut ranks, mut sums) = (0.0, Vec::new(), (0.0, 0.0));
     for tied in values.chunk_by(|a, b| a == b) {
         let (count, room) = (tied.len() as f64, (tied.len() as f64).sqrt());

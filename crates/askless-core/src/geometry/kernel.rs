@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::Points;
+use super::{Points, sparse};
 use crate::numeric::{Combine, Grid, add_product, exp, vectorised};
 
 /// A distance that is a sum over the columns.
@@ -43,21 +43,7 @@ impl Norm {
         let mut out = Grid::zeros(left.len(), right.len());
         let combine = if squared { Combine::Multiply } else { Combine::Minimum };
         add_product(combine, left.dense.as_lines(), &right.dense, &mut out);
-        let mut rest = right.sparse.as_slice();
-        for column in left.sparse.chunk_by(|a, b| a.column == b.column) {
-            rest = &rest[rest.iter().take_while(|entry| entry.column < column[0].column).count()..];
-            let shared = &rest[..rest.iter().take_while(|entry| entry.column == column[0].column).count()];
-            for a in column.iter().filter(|_| !shared.is_empty()) {
-                let line = out.line_mut(a.point as usize);
-                for b in shared {
-                    line[b.point as usize] += match a.value * b.value {
-                        product if squared => product,
-                        product if product > 0.0 => a.value.abs().min(b.value.abs()),
-                        _ => 0.0,
-                    };
-                }
-            }
-        }
+        sparse::add_overlaps(combine, &left.sparse, &right.sparse, &mut out);
         out
     }
 }
@@ -71,6 +57,8 @@ pub(crate) enum Shape {
     Exponential,
     /// exp(−√(γ d)): with squared distances, the Laplace kernel.
     RootExponential,
+    /// What two points share over what either has. For counts and the Manhattan norm, Σ min(a, b) / Σ max(a, b).
+    Tanimoto,
 }
 
 /// A similarity between points.
@@ -103,6 +91,9 @@ impl Kernel {
             Shape::Exponential => {
                 dispatch!(Level::new(), simd => finish::<_, FALLING>(simd, &mut grid, sizes, gamma))
             }
+            Shape::Tanimoto => {
+                dispatch!(Level::new(), simd => finish::<_, SHARE>(simd, &mut grid, sizes, gamma))
+            }
             Shape::RootExponential => {
                 dispatch!(Level::new(), simd => finish::<_, ROOT>(simd, &mut grid, sizes, gamma))
             }
@@ -121,6 +112,7 @@ pub(crate) fn distances(norm: Norm, left: &Points, right: &Points) -> Grid {
 const DISTANCE: u8 = 0;
 const FALLING: u8 = 1;
 const ROOT: u8 = 2;
+const SHARE: u8 = 3;
 
 /// Turns overlaps into distances times `gamma`, and those into the kernel, in one pass.
 #[inline(always)]
@@ -129,9 +121,11 @@ fn finish<S: Simd, const FORM: u8>(simd: S, grid: &mut Grid, sizes: (&[f32], &[f
     for (line, &left) in grid.memory_mut().chunks_exact_mut(stride).zip(sizes.0) {
         for (values, right) in line.chunks_exact_mut(lanes).zip(sizes.1.chunks_exact(lanes)) {
             let both = S::f32s::from_slice(simd, right) + left;
-            let distance = S::f32s::from_slice(simd, values).mul_add(-2.0, both).max(0.0);
+            let overlap = S::f32s::from_slice(simd, values);
+            let distance = overlap.mul_add(-2.0, both).max(0.0);
             let value = match FORM {
                 DISTANCE => distance,
+                SHARE => overlap / (both - overlap).max(1e-20),
                 FALLING => exp(simd, distance * -gamma),
                 _ => exp(simd, -(distance * gamma).sqrt()),
             };
@@ -160,6 +154,8 @@ mod tests {
                 distances(Norm::Manhattan, &some, &points),
             );
             let rbf = Kernel::rbf(0.1).between(&some, &points);
+            let tanimoto = Kernel { norm: Norm::Manhattan, shape: Shape::Tanimoto, gamma: 1.0 };
+            let shared = tanimoto.between(&some, &points);
             for ((line, i), j) in
                 [5, 0, 36].into_iter().enumerate().flat_map(|i| (0..37).map(move |j| (i, j)))
             {
@@ -168,6 +164,11 @@ mod tests {
                 assert!((squared.line(line)[j] - slow).abs() < 1e-4);
                 assert!((manhattan.line(line)[j] - gaps().sum::<f32>()).abs() < 1e-4);
                 assert!((rbf.line(line)[j] - (-0.1 * slow).exp()).abs() < 1e-5);
+                if !points.sparse.is_empty() {
+                    let both: f32 = row(i).iter().chain(row(j)).map(|value| value.abs()).sum();
+                    let apart: f32 = gaps().sum();
+                    assert!((shared.line(line)[j] - (both - apart) / (both + apart)).abs() < 1e-5);
+                }
             }
         }
     }

@@ -2,8 +2,10 @@
 
 mod kernel;
 mod points;
+mod sparse;
 mod view;
 
 pub(crate) use kernel::{Kernel, Norm, Shape, distances};
 pub(crate) use points::Points;
+pub(crate) use sparse::{Entry, by_column};
 pub(crate) use view::View;

@@ -3,24 +3,16 @@
 use fearless_simd::{Level, dispatch, f32x4, prelude::*};
 use serde::{Deserialize, Serialize};
 
+use super::{Entry, by_column};
 use crate::Tile;
 use crate::numeric::{Combine, Grid, Lines, add_dots, add_product};
-
-/// A stored value of a sparse column.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    /// Counted from the first sparse column.
-    pub column: u32,
-    pub point: u32,
-    pub value: f32,
-}
 
 /// Rows stored column by column. The dense columns come first in the numbering.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Points {
     /// A line for each dense column.
     pub dense: Grid,
-    /// Ordered by column, then by point.
+    /// Ordered by column.
     pub sparse: Vec<Entry>,
     pub sparse_columns: usize,
 }
@@ -33,8 +25,7 @@ impl Points {
         tile.for_each_sparse(|point, column, value| {
             sparse.push(Entry { column: column as u32, point: point as u32, value })
         });
-        sparse.sort_unstable_by_key(|entry| u64::from(entry.column) << 32 | u64::from(entry.point));
-        Self { dense: Self::dense_lines(tile, dense_columns), sparse, sparse_columns }
+        Self { dense: Self::dense_lines(tile, dense_columns), sparse: by_column(sparse), sparse_columns }
     }
 
     /// `height` lines, of which the first are the tile's dense columns and the rest are zero.
@@ -75,7 +66,6 @@ impl Points {
                     .iter()
                     .filter_map(|entry| Some(Entry { point: moved[entry.point as usize]?, ..*entry })),
             );
-            sparse.sort_unstable_by_key(|entry| (entry.column, entry.point));
         }
         Self { dense: self.dense.select(positions), sparse, sparse_columns: self.sparse_columns }
     }

@@ -4,54 +4,79 @@
 use serde::{Deserialize, Serialize};
 
 use super::Points;
-use crate::features::Column;
 use crate::numeric::{Grid, vectorised};
 use crate::{Kind, Summary, Tile};
 
 /// Scaled values are held within this, so that a wild value in a new row cannot overflow a distance.
 const LIMIT: f32 = 1e6;
+/// A text, an image or a molecule weighs as much as this many columns of numbers.
+const CONTENT: f64 = 32.0;
 
 /// A way to turn rows into [`Points`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct View {
     maps: Vec<Map>,
-    sparse_scale: f32,
+    /// Each sparse block's width and scale.
+    sparse: Vec<(usize, f32)>,
     /// The sum of the scaled columns' variances over the pool: half the mean squared distance.
     variance: f32,
 }
 
-/// x ↦ (x − centre) × scale, then a broken line through the knots if there are any.
+/// x ↦ (x − centre) × scale held within the ends, then a broken line through the knots if there are any.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Map {
     centre: f32,
     scale: f32,
+    ends: (f32, f32),
     knots: Vec<(f32, f32)>,
 }
 
 impl Map {
     #[inline(always)]
     fn standardise(&self, value: f32) -> f32 {
-        ((value - self.centre).clamp(f32::MIN, f32::MAX) * self.scale).clamp(-LIMIT, LIMIT)
+        ((value - self.centre).clamp(f32::MIN, f32::MAX) * self.scale).max(self.ends.0).min(self.ends.1)
     }
 }
 
 impl View {
-    /// Numbers to mean 0 and variance 1; indicators and sparse columns keep their size.
+    /// Numbers to mean 0 and variance 1; indicators and plain sparse columns keep their size.
     pub fn standard(summary: &Summary) -> Self {
-        let scale = |column: &Column| match column.kind {
-            _ if column.deviation < 1e-30 => 0.0,
-            Kind::Numbers => 1.0 / column.deviation,
-            _ => 1.0,
-        };
-        let map = |column: &Column| Map {
-            centre: column.mean as f32,
-            scale: scale(column) as f32,
-            knots: Vec::new(),
-        };
-        let variance: f64 =
-            summary.columns.iter().map(|column| (column.deviation * scale(column)).powi(2)).sum();
-        let variance = ((variance + summary.sparse_variance) as f32).clamp(1e-12, 1e30);
-        Self { maps: summary.columns.iter().map(map).collect(), sparse_scale: 1.0, variance }
+        Self::with_content(summary, CONTENT)
+    }
+
+    /// The same, with each block of content scaled as a whole to this variance.
+    pub fn with_content(summary: &Summary, content: f64) -> Self {
+        let (mut maps, mut sparse, mut variance) = (Vec::new(), Vec::new(), 0.0);
+        for (part, columns) in summary.blocks() {
+            let common = if part.kind.is_content() && part.variance > 1e-30 {
+                (content / part.variance).sqrt()
+            } else {
+                1.0
+            };
+            if part.sparse {
+                sparse.push((part.columns, common as f32));
+                variance += part.variance * common * common;
+            }
+            for column in columns {
+                let scale = match part.kind {
+                    _ if column.deviation < 1e-30 => 0.0,
+                    Kind::Numbers => 1.0 / column.deviation,
+                    _ => common,
+                };
+                let mut map = Map {
+                    centre: column.mean as f32,
+                    scale: scale as f32,
+                    ends: (-LIMIT, LIMIT),
+                    knots: Vec::new(),
+                };
+                if column.tamed {
+                    map.ends = (map.standardise(column.low), map.standardise(column.high));
+                }
+                maps.push(map);
+                variance += (column.deviation * scale).powi(2);
+            }
+        }
+        Self { maps, sparse, variance: (variance as f32).clamp(1e-12, 1e30) }
     }
 
     /// Numbers to a mix of their rank in the pool, by `share`, and their standardised value.
@@ -101,10 +126,14 @@ impl View {
                 }
             },
         );
-        points
-            .sparse
-            .iter_mut()
-            .for_each(|entry| entry.value = (entry.value * self.sparse_scale).clamp(-LIMIT, LIMIT));
+        let (mut entries, mut end) = (points.sparse.as_mut_slice(), 0);
+        for &(width, scale) in &self.sparse {
+            end += width;
+            let (own, rest) =
+                entries.split_at_mut(entries.partition_point(|entry| (entry.column as usize) < end));
+            own.iter_mut().for_each(|entry| entry.value = (entry.value * scale).clamp(-LIMIT, LIMIT));
+            entries = rest;
+        }
         points
     }
 
@@ -120,9 +149,15 @@ impl View {
                 line.iter().zip(&self.maps).map(|(&weight, map)| f64::from(weight) * f64::from(map.centre));
             *bias -= shifts.sum::<f64>() as f32;
         }
+        let scales =
+            self.sparse.iter().flat_map(|&(width, scale)| std::iter::repeat_n(scale, width * outputs));
         (
             dense,
-            weights[self.maps.len() * outputs..].iter().map(|weight| weight * self.sparse_scale).collect(),
+            weights[self.maps.len() * outputs..]
+                .iter()
+                .zip(scales)
+                .map(|(weight, scale)| weight * scale)
+                .collect(),
         )
     }
 }

@@ -104,7 +104,10 @@ impl Learner {
     /// `count` rows that are not answered, pending or skipped; fewer only when those run out.
     pub fn ask(&mut self, progress: &Progress, count: usize) -> Result<Vec<Question>> {
         let history = History::new(progress, self.pool.rows())?;
-        let informed = count > 0 && history.names.len() > 1 && !self.strategy.needs().is_empty();
+        let wanted = progress.wanted.map(|wanted| history.names.iter().position(|&class| class == wanted));
+        // Until a search has a hit, a model of the other classes cannot guide it.
+        let known = history.names.len() > 1 && wanted != Some(None);
+        let informed = count > 0 && known && !self.strategy.needs().is_empty();
         if informed {
             self.refresh(&history)?;
         }
@@ -115,6 +118,7 @@ impl Learner {
         let progress = narrowed.as_ref().unwrap_or(progress);
         let model = self.fit.as_ref().filter(|_| informed).map(|fit| &*fit.model);
         let mut round = Round::new(self.training(&history, history.rows.len()), model, progress);
+        round.wanted = wanted.flatten();
         self.strategy.choose(&mut round, count)?;
         let picked = &round.taken()[history.rows.len() + progress.pending.len()..];
         let expected = model.map(|_| round.probabilities(picked)).transpose()?;
@@ -223,6 +227,9 @@ impl Learner {
             None => (self.estimator.fit(&self.training(history, tuned))?, tuned),
         };
         for &count in steps.iter().filter(|&&count| count > start) {
+            if count < history.rows.len() && !model.needs_update_at(count) {
+                continue;
+            }
             let training = self.training(history, count);
             match model.update(&training) {
                 Err(Error::Numerical(_)) => model = self.estimator.fit(&training)?,

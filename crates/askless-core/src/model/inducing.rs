@@ -19,7 +19,7 @@ const SHARES: usize = 4;
 /// The share of its diagonal added to the centres' own kernel, which near-duplicates would make singular.
 const JITTER: f64 = 5e-4;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Inducing {
     size: usize,
     /// The lower triangle of CCᵀ + λKₘₘ, column after column.

@@ -12,6 +12,8 @@ use crate::{Grid, Tile};
 
 /// Centres in a run: a multiple of the product's block height.
 pub(crate) const RUN: usize = 48;
+/// The same for sparse centres, where each run has to go through all of a tile's entries.
+const SPARSE_RUN: usize = 16 * RUN;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Machine {
@@ -38,9 +40,10 @@ impl Machine {
             coefficients: positions.iter().flat_map(|&at| coefficients.across(at)).collect(),
             centres,
         };
+        let size = if points.sparse.is_empty() { RUN } else { SPARSE_RUN };
         Self {
             kernel,
-            runs: points.select(&used).split(RUN).into_iter().zip(used.chunks(RUN)).map(run).collect(),
+            runs: points.select(&used).split(size).into_iter().zip(used.chunks(size)).map(run).collect(),
             bias,
         }
     }

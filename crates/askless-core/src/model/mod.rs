@@ -92,6 +92,11 @@ pub trait Model: Send + Sync {
         Ok(())
     }
 
+    /// Whether an update at this many answers would leave a trace on later ones. If not, a replay passes it over.
+    fn needs_update_at(&self, _answers: usize) -> bool {
+        true
+    }
+
     /// Its whole state, to the last bit, if it can be stored.
     fn save(&self) -> Option<Vec<u8>> {
         None

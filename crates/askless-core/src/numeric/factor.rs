@@ -76,7 +76,12 @@ impl InverseFactor {
 
     /// α = G⁻¹y for each line y of `targets`, and the leave-one-out predictions yᵢ − αᵢ/(G⁻¹)ᵢᵢ.
     pub fn solve_leaving_out(&self, targets: &Grid) -> (Mat<f64>, Grid) {
-        let (alpha, diagonal) = (self.solve(to_matrix(targets).as_ref()), self.inverse_diagonal());
+        self.solve_with_diagonal(targets, &self.inverse_diagonal())
+    }
+
+    /// The same, where the diagonal of G⁻¹ is known.
+    pub fn solve_with_diagonal(&self, targets: &Grid, diagonal: &[f64]) -> (Mat<f64>, Grid) {
+        let alpha = self.solve(to_matrix(targets).as_ref());
         let left_out = |line, at| targets.line(line)[at] - (alpha[(at, line)] / diagonal[at]) as f32;
         let left_out = Grid::from_fn(targets.height(), targets.width(), left_out);
         (alpha, left_out)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Error, Features, Result, RowId, Summary, Tile};
+use crate::{Error, Features, Kind, Result, RowId, Summary, Tile};
 
 /// Finite features and their statistics. Cloning shares both.
 #[derive(Clone, Debug)]
@@ -36,8 +36,9 @@ impl Pool {
 
     /// Skips that pass, given the [`summary`](Self::summary) of the same features.
     pub fn with_summary(features: Features, summary: Summary) -> Result<Self> {
-        if (summary.rows, (summary.columns.len(), summary.sparse_columns))
-            != (features.rows(), features.widths())
+        let blocks = features.blocks().iter().map(|block| (block.kind, block.matrix.columns()));
+        if (summary.rows, summary.columns.len()) != (features.rows(), features.widths().0)
+            || !blocks.eq(summary.parts.iter().map(|part| (part.kind, part.columns)))
         {
             return Err(Error::Shape("the summary is of another pool".into()));
         }
@@ -52,6 +53,16 @@ impl Pool {
     /// Their statistics.
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    /// Whether any block is of such a kind.
+    pub fn has(&self, kind: impl Fn(Kind) -> bool) -> bool {
+        self.features.blocks().iter().any(|block| kind(block.kind))
+    }
+
+    /// The blocks at these positions, which ascend.
+    pub(crate) fn only(&self, blocks: &[usize]) -> Self {
+        Self { features: self.features.only(blocks), summary: Arc::new(self.summary.only(blocks)) }
     }
 
     /// The number of rows.

@@ -19,9 +19,11 @@ const RIDGE: f64 = 0.1;
 /// Keeps directions that part no class means, since they may still shape the boundary.
 const FLOOR: f64 = 0.05;
 
-/// A square matrix for [`Points::add_projection`](crate::geometry::Points) on the view's dense columns.
+/// A square matrix for [`Points::add_projection`](crate::geometry::Points) on the dense columns
+/// that the view makes of these blocks.
 pub(super) fn projection(
     view: &View,
+    blocks: &[usize],
     training: &Training<'_>,
     guess: impl Fn(Tile<'_>) -> Grid + Sync,
 ) -> Result<Vec<f32>> {
@@ -35,7 +37,7 @@ pub(super) fn projection(
         .extend(map_tiles(pool.features(), &others, Tile::ROWS, training.interrupt, |tile| Ok(guess(tile)))?);
     let shares = to_matrix(&Grid::beside(&parts));
     let rows: Vec<RowId> = answered.iter().map(|&at| training.rows[at]).chain(others).collect();
-    let mut values = to_matrix(&view.points(pool.tile(&rows)).dense);
+    let mut values = to_matrix(&view.points(pool.only(blocks).tile(&rows)).dense);
     let (count, size) = (rows.len() as f64, values.ncols());
     for column in values.col_iter_mut() {
         let mean = column.sum() / count;

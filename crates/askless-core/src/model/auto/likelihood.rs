@@ -9,7 +9,7 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::{InverseFactor, to_matrix};
-use crate::{Grid, Result, Training};
+use crate::{Grid, Interrupt, Result, Tile, Training};
 
 /// The share of the way that a sweep moves each site. Whole steps oscillate.
 const DAMPING: f64 = 0.7;
@@ -18,21 +18,43 @@ const JITTER: f64 = 1e-4;
 /// The noise of an answer on the boundary, under the probit.
 const BOUNDARY_NOISE: f64 = 2.0;
 
+/// Answers as a process reads them.
+pub(crate) struct Observed<'a> {
+    pub tile: Tile<'a>,
+    /// A line for each output, with about mean 0 and variance 1.
+    pub targets: Grid,
+    pub interrupt: &'a Interrupt,
+}
+
+impl<'a> Observed<'a> {
+    /// Two classes are −1 and 1. More have an output each.
+    pub fn classes(training: &Training<'a>) -> Self {
+        let classes = training.class_count as f32;
+        let targets = match training.class_count {
+            2 => training.signs(),
+            count => Grid::from_fn(count, training.rows.len(), |class, at| {
+                (classes * f32::from(training.classes[at] == class as u32) - 1.0) / (classes - 1.0).sqrt()
+            }),
+        };
+        Self { tile: training.tile(), targets, interrupt: training.interrupt }
+    }
+}
+
 /// The Gaussian that stands in for one answer.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Site {
+pub(crate) struct Site {
     noise: f64,
     target: f64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum Likelihood {
+pub(crate) enum Likelihood {
     Probit(Vec<Site>),
     Squares { log_noise: f32 },
 }
 
 /// The posterior, for G = covariance + noise.
-pub(super) struct Solution {
+pub(crate) struct Solution {
     pub factor: InverseFactor,
     /// G⁻¹ × targets, a column for each output.
     pub alpha: Mat<f64>,
@@ -49,18 +71,6 @@ impl Likelihood {
         }
     }
 
-    /// A line for each output. Under least squares each has mean 0 and variance 1 over balanced classes.
-    pub fn targets(&self, training: &Training<'_>) -> Grid {
-        let (classes, count) = (training.class_count as f32, training.rows.len());
-        match self {
-            Self::Probit(sites) => Grid::from_fn(1, count, |_, at| sites[at].target as f32),
-            Self::Squares { .. } if training.class_count == 2 => training.signs(),
-            Self::Squares { .. } => Grid::from_fn(training.class_count, count, |class, at| {
-                (classes * f32::from(training.classes[at] == class as u32) - 1.0) / (classes - 1.0).sqrt()
-            }),
-        }
-    }
-
     /// The usual factor from outputs to log odds.
     pub fn sharpness(&self, classes: usize) -> f32 {
         match self {
@@ -72,49 +82,57 @@ impl Likelihood {
 
     /// Factorises `covariance` plus the noise of the answers at `positions`.
     pub fn factor(&self, covariance: &Grid, positions: impl Iterator<Item = usize>) -> Result<InverseFactor> {
-        let mut matrix = to_matrix(covariance);
-        for (at, position) in positions.enumerate() {
-            matrix[(at, at)] += JITTER * matrix[(at, at)] + self.noise(position);
-        }
-        InverseFactor::new(matrix.as_ref())
+        InverseFactor::new(with_noise(covariance, positions.map(|position| self.noise(position))).as_ref())
     }
 
     /// How many sweeps settle the sites once there are `count` answers: fewer, the fewer are new.
-    pub fn sweeps_for(&self, count: usize) -> usize {
+    pub fn sweeps_for(&self, count: usize, lasting: bool) -> usize {
         match self {
             Self::Probit(sites) if sites.is_empty() => 6,
-            Self::Probit(sites) if count == sites.len() + 1 => 2,
+            Self::Probit(sites) if count == sites.len() + 1 || !lasting => 2,
             _ => 3,
         }
     }
 
     /// Solves `sweeps` times, moving the sites after each. Least squares needs only one.
-    pub fn solve(&mut self, covariance: &Grid, training: &Training<'_>, sweeps: usize) -> Result<Solution> {
-        training.interrupt.check()?;
-        let sign = |at: usize| 2.0 * f64::from(training.classes[at]) - 1.0;
+    pub fn solve(&mut self, covariance: &Grid, observed: &Observed<'_>, sweeps: usize) -> Result<Solution> {
+        observed.interrupt.check()?;
+        let (count, sign) = (observed.tile.len(), |at: usize| f64::from(observed.targets.line(0)[at]));
         if let Self::Probit(sites) = self {
             sites.extend(
-                (sites.len()..training.rows.len())
-                    .map(|at| Site { noise: BOUNDARY_NOISE, target: 1.5 * sign(at) }),
+                (sites.len()..count).map(|at| Site { noise: BOUNDARY_NOISE, target: 1.5 * sign(at) }),
             );
         }
-        let factor = self.factor(covariance, 0..training.rows.len())?;
-        let (alpha, left_out) = factor.solve_leaving_out(&self.targets(training));
-        if let Self::Probit(sites) = self {
-            let precisions = factor.inverse_diagonal();
-            for (at, site) in sites.iter_mut().enumerate() {
-                site.approach(
-                    sign(at),
-                    left_out.line(0)[at].into(),
-                    (1.0 / precisions[at] - site.noise).max(1e-6),
-                );
-            }
-            if sweeps > 1 {
-                return self.solve(covariance, training, sweeps - 1);
-            }
+        let factor = self.factor(covariance, 0..count)?;
+        let Self::Probit(sites) = self else {
+            let (alpha, left_out) = factor.solve_leaving_out(&observed.targets);
+            return Ok(Solution { factor, alpha, left_out });
+        };
+        let (targets, precisions) =
+            (Grid::from_fn(1, count, |_, at| sites[at].target as f32), factor.inverse_diagonal());
+        let (alpha, left_out) = factor.solve_with_diagonal(&targets, &precisions);
+        for (at, site) in sites.iter_mut().enumerate() {
+            site.approach(
+                sign(at),
+                left_out.line(0)[at].into(),
+                (1.0 / precisions[at] - site.noise).max(1e-6),
+            );
         }
-        Ok(Solution { factor, alpha, left_out })
+        if sweeps > 1 {
+            self.solve(covariance, observed, sweeps - 1)
+        } else {
+            Ok(Solution { factor, alpha, left_out })
+        }
     }
+}
+
+/// A column for each line of `covariance`, with the noises added down the diagonal that ends at its last corner.
+pub(crate) fn with_noise(covariance: &Grid, noises: impl Iterator<Item = f64>) -> Mat<f64> {
+    let (mut matrix, above) = (to_matrix(covariance), covariance.width() - covariance.height());
+    for (at, noise) in noises.enumerate() {
+        matrix[(above + at, at)] += JITTER * matrix[(above + at, at)] + noise;
+    }
+    matrix
 }
 
 impl Site {

@@ -1,16 +1,18 @@
 //! A Gaussian-process classifier: exact up to [`EXACT`] answers, on that many inducing points beyond.
 
+use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::likelihood::Likelihood;
+use super::likelihood::{Likelihood, Observed, with_noise};
 use super::prior::Prior;
+use super::term::Term;
 use super::tune::tune;
 use crate::geometry::Points;
 use crate::model::inducing::Inducing;
 use crate::model::machine::Machine;
-use crate::model::{Joint, per_class};
-use crate::numeric::{Combine, Random, add_product, to_matrix, top_two};
+use crate::model::{Joint, outputs_for, per_class};
+use crate::numeric::{Combine, InverseFactor, Random, add_product, to_matrix, top_two};
 use crate::{Grid, Result, RowId, Tile, Training};
 
 const EXACT: usize = 1536;
@@ -25,8 +27,9 @@ pub(super) struct Process {
     likelihood: Likelihood,
     /// The positions of the inducing points among the answers, and their sums.
     inducing: Option<(Vec<usize>, Inducing)>,
-    /// One for each term.
-    machines: Vec<Machine>,
+    mean: Mean,
+    /// Of the last update, while there are at most [`SAMPLE`] answers.
+    factor: Option<InverseFactor>,
 }
 
 impl Process {
@@ -39,7 +42,7 @@ impl Process {
         };
         let mut random = Random::new(training.seed);
         training.with_subset(&random.sample(count, SAMPLE), |some| {
-            tune(&mut prior, &mut likelihood, some, steps)
+            tune(&mut prior, &mut likelihood, &Observed::classes(some), steps)
         })?;
         if let Likelihood::Probit(sites) = &mut likelihood
             && count > SAMPLE
@@ -49,56 +52,45 @@ impl Process {
         let inducing = (count > EXACT).then(|| {
             let centres = random.sample(count, EXACT);
             let points = training.with_subset(&centres, |centres| prior.points(centres.tile()));
-            let outputs = likelihood.targets(training).height();
+            let outputs = outputs_for(training.class_count);
             (
                 centres,
                 Inducing::new(to_matrix(&prior.between(&points, &points)), likelihood.noise(0), outputs),
             )
         });
-        Ok(Self { prior, likelihood, inducing, machines: Vec::new() })
+        Ok(Self { prior, likelihood, inducing, mean: Mean::default(), factor: None })
     }
 
-    /// Fits to all the answers, and returns each one's leave-one-out decisions.
-    pub fn update(&mut self, training: &Training<'_>) -> Result<Grid> {
-        let prior = &self.prior;
+    /// Fits to all the answers, and returns each one's leave-one-out decisions. Only a `lasting` update
+    /// leaves a trace on later ones.
+    pub fn update(&mut self, training: &Training<'_>, lasting: bool) -> Result<Grid> {
+        let (prior, observed) = (&self.prior, Observed::classes(training));
         let points = |positions: &[usize]| training.with_subset(positions, |some| prior.points(some.tile()));
-        let machines = |centres: &[Points], alpha: faer::Mat<f64>| {
-            let machine = |(index, term): (usize, &super::prior::Term)| {
-                let coefficient = |output, at| alpha[(at, output)] as f32 * term.amplitude();
-                // The constant in the covariance is the first machine's bias.
-                let bias = alpha
-                    .col_iter()
-                    .map(|column| if index == 0 { column.sum() as f32 } else { 0.0 })
-                    .collect();
-                Machine::new(
-                    term.kernel(),
-                    &centres[index],
-                    &Grid::from_fn(alpha.ncols(), alpha.nrows(), coefficient),
-                    bias,
-                )
-            };
-            prior.terms.iter().enumerate().map(machine).collect()
-        };
         let Some((centres, inducing)) = &mut self.inducing else {
-            let all = prior.points(training.tile());
-            let sweeps = self.likelihood.sweeps_for(training.rows.len());
-            let solution = self.likelihood.solve(&prior.between(&all, &all), training, sweeps)?;
-            self.machines = machines(&all, solution.alpha);
+            let (all, mut likelihood) = (prior.points(training.tile()), self.likelihood.clone());
+            let sweeps = likelihood.sweeps_for(training.rows.len(), lasting);
+            let solution = likelihood.solve(&prior.between(&all, &all), &observed, sweeps)?;
+            self.mean = Mean::new(prior, &all, &solution.alpha);
+            self.factor = (training.rows.len() <= SAMPLE).then_some(solution.factor);
+            if lasting {
+                self.likelihood = likelihood;
+            }
             return Ok(per_class(solution.left_out));
         };
-        let (centres, targets) = (points(centres), self.likelihood.targets(training));
-        let alpha = inducing.extend(&targets, training.interrupt, |step| {
+        let mut passing = (!lasting).then(|| inducing.clone());
+        let (inducing, centres) = (passing.as_mut().unwrap_or(inducing), points(centres));
+        let alpha = inducing.extend(&observed.targets, training.interrupt, |step| {
             to_matrix(&prior.between(&points(step), &centres))
         })?;
-        self.machines = machines(&centres, alpha);
-        let fit = |rows| outputs(&self.machines, &prior.points(training.pool.tile(rows)));
+        self.mean = Mean::new(prior, &centres, &alpha);
+        let fit = |rows| self.mean.outputs(&prior.points(training.pool.tile(rows)));
         let fitted: Vec<Grid> = training.rows.par_chunks(Tile::ROWS).map(fit).collect();
-        Ok(per_class(inducing.left_out(&Grid::beside(&fitted), &targets)))
+        Ok(per_class(inducing.left_out(&Grid::beside(&fitted), &observed.targets)))
     }
 
     /// The posterior mean: a line for each class.
     pub fn decisions(&self, tile: Tile<'_>) -> Grid {
-        per_class(outputs(&self.machines, &self.prior.points(tile)))
+        per_class(self.mean.outputs(&self.prior.points(tile)))
     }
 
     /// The usual factor from decisions to log odds.
@@ -130,7 +122,15 @@ impl Process {
         let near =
             self.prior.points(training.pool.tile(&positions.iter().map(|&at| known[at]).collect::<Vec<_>>()));
         let (factor, (cross, mut covariance)) = rayon::join(
-            || self.likelihood.factor(&self.prior.between(&near, &near), positions.iter().copied()),
+            || match self.factor.clone().filter(|_| known.len() <= SAMPLE) {
+                Some(factor) if awaited.is_empty() => Ok(factor),
+                Some(mut factor) => {
+                    let new = self.prior.between(&self.prior.points(training.pool.tile(awaited)), &near);
+                    let noises = awaited.iter().map(|_| self.likelihood.noise(known.len()));
+                    factor.append(with_noise(&new, noises).as_ref()).map(|()| factor)
+                }
+                None => self.likelihood.factor(&self.prior.between(&near, &near), positions.iter().copied()),
+            },
             || (self.prior.between(&near, &points), self.prior.between(&points, &points)),
         );
         let (mut whitened, mut negated) =
@@ -139,7 +139,7 @@ impl Process {
         negated.add_scaled(-1.0, &whitened);
         add_product(Combine::Multiply, negated.as_lines(), &whitened, &mut covariance);
 
-        let mut log_odds = per_class(outputs(&self.machines, &points));
+        let mut log_odds = per_class(self.mean.outputs(&points));
         log_odds.memory_mut().iter_mut().for_each(|value| *value *= sharpness);
         let probit = matches!(self.likelihood, Likelihood::Probit(_));
         let scale = if probit { PROBIT_SLOPE } else { sharpness }.powi(2);
@@ -152,14 +152,38 @@ impl Process {
     }
 }
 
-fn outputs(machines: &[Machine], points: &[Points]) -> Grid {
-    let mut sum = machines[0].outputs(&points[0]);
-    machines
-        .iter()
-        .zip(points)
-        .skip(1)
-        .for_each(|(machine, points)| sum.add_scaled(1.0, &machine.outputs(points)));
-    sum
+/// A posterior mean, Σ α k(centre, x): a machine for each term.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Mean(Vec<Machine>);
+
+impl Mean {
+    /// `alpha` has a column for each output.
+    pub fn new(prior: &Prior, centres: &[Points], alpha: &Mat<f64>) -> Self {
+        let machine = |(index, term): (usize, &Term)| {
+            let coefficient = |output, at| alpha[(at, output)] as f32 * term.amplitude();
+            // The constant in the covariance is the first machine's bias.
+            let bias =
+                alpha.col_iter().map(|column| if index == 0 { column.sum() as f32 } else { 0.0 }).collect();
+            Machine::new(
+                term.kernel(),
+                &centres[index],
+                &Grid::from_fn(alpha.ncols(), alpha.nrows(), coefficient),
+                bias,
+            )
+        };
+        Self(prior.terms.iter().enumerate().map(machine).collect())
+    }
+
+    /// A line for each output.
+    pub fn outputs(&self, points: &[Points]) -> Grid {
+        let mut sum = self.0[0].outputs(&points[0]);
+        self.0
+            .iter()
+            .zip(points)
+            .skip(1)
+            .for_each(|(machine, points)| sum.add_scaled(1.0, &machine.outputs(points)));
+        sum
+    }
 }
 
 /// The noise of the Gaussian observation that would teach as much as a yes or no is expected to:

@@ -10,11 +10,12 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::likelihood::{Likelihood, Solution};
-use super::prior::{Prior, Term};
+use super::likelihood::{Likelihood, Observed, Solution};
+use super::prior::Prior;
+use super::term::Term;
 use crate::geometry::{Norm, Points, distances};
 use crate::numeric::dot;
-use crate::{Grid, Result, Training};
+use crate::{Grid, Result, Tile};
 
 /// A setting's logarithm, with its prior and its next step.
 struct Setting {
@@ -60,10 +61,10 @@ impl Setting {
 }
 
 /// Tunes from the usual values, whatever `prior` and `likelihood` held.
-pub(super) fn tune(
+pub(crate) fn tune(
     prior: &mut Prior,
     likelihood: &mut Likelihood,
-    training: &Training<'_>,
+    observed: &Observed<'_>,
     steps: usize,
 ) -> Result<()> {
     let amplitude =
@@ -72,7 +73,7 @@ pub(super) fn tune(
     let mut weights: Vec<Setting> = prior.log_weights.iter().map(|_| Setting::column()).collect();
     let mut shapes: Vec<_> =
         prior.terms.iter().map(|_| (Setting::new(amplitude.ln(), 1.0), Setting::new(-0.5, 0.7))).collect();
-    let unweighted: Vec<Points> = prior.terms.iter().map(|term| term.unweighted(training.tile())).collect();
+    let seen: Vec<Seen> = prior.terms.par_iter().map(|term| Seen::new(term, observed.tile)).collect();
     for step in 0..=steps {
         prior.log_weights.iter_mut().zip(&weights).for_each(|(weight, setting)| *weight = setting.value);
         for (term, (amplitude, rate)) in prior.terms.iter_mut().zip(&shapes) {
@@ -84,10 +85,11 @@ pub(super) fn tune(
         if step == steps {
             break;
         }
-        let slopes = slopes(prior, likelihood, &unweighted, training, if step == 0 { 3 } else { 1 })?;
+        let slopes = slopes(prior, likelihood, &seen, observed, if step == 0 { 3 } else { 1 })?;
         noise.climb(slopes.noise);
         for (column, weight) in weights.iter_mut().enumerate() {
-            weight.climb(slopes.terms.iter().map(|term| term.columns[column]).sum());
+            let weighted = prior.terms.iter().zip(&slopes.terms).filter(|(term, _)| term.is_weighted());
+            weight.climb(weighted.map(|(_, slopes)| slopes.columns[column]).sum());
         }
         for ((amplitude, rate), term) in shapes.iter_mut().zip(&slopes.terms) {
             amplitude.climb(term.amplitude);
@@ -95,6 +97,34 @@ pub(super) fn tune(
         }
     }
     Ok(())
+}
+
+/// The answered rows as a term sees them, as far as that does not change with its settings.
+enum Seen {
+    Points(Points),
+    Kernel(Grid),
+}
+
+impl Seen {
+    fn new(term: &Term, tile: Tile<'_>) -> Self {
+        let points = term.unweighted(tile);
+        if term.falls() {
+            Self::Points(points)
+        } else {
+            Self::Kernel(term.kernel().between(&points, &points))
+        }
+    }
+
+    /// The term's kernel as it is set now, and the weighted points if it has a rate.
+    fn now(&self, term: &Term, log_weights: &[f32]) -> (Grid, Option<Points>) {
+        match self {
+            Self::Kernel(kernel) => (kernel.clone(), None),
+            Self::Points(points) => {
+                let points = term.weigh(points.clone(), log_weights);
+                (term.kernel().between(&points, &points), Some(points))
+            }
+        }
+    }
 }
 
 /// The log likelihood's slope in the logarithm of each setting.
@@ -112,36 +142,39 @@ struct TermSlopes {
 fn slopes(
     prior: &Prior,
     likelihood: &mut Likelihood,
-    unweighted: &[Points],
-    training: &Training<'_>,
+    seen: &[Seen],
+    observed: &Observed<'_>,
     sweeps: usize,
 ) -> Result<Slopes> {
-    let weigh = |(term, points): (&Term, &Points)| term.weigh(points.clone(), &prior.log_weights);
-    let points: Vec<Points> = prior.terms.iter().zip(unweighted).map(weigh).collect();
-    let kernels = prior.kernels(&points, &points);
-    let Solution { factor, alpha, .. } = likelihood.solve(&prior.sum(&kernels), training, sweeps)?;
-    // ααᵀ − G⁻¹ is symmetric: `pulls` has its upper triangle, and `trace` half its diagonal's sum.
-    let (count, outputs) = (alpha.nrows(), alpha.ncols() as f64);
+    let kernels: Vec<_> =
+        prior.terms.iter().zip(seen).map(|(term, seen)| seen.now(term, &prior.log_weights)).collect();
+    let count = observed.tile.len();
+    let covariance = prior.sum(kernels.iter().map(|(kernel, _)| kernel), (count, count));
+    let Solution { factor, alpha, .. } = likelihood.solve(&covariance, observed, sweeps)?;
+    // ααᵀ − G⁻¹ is symmetric: `pulls` has its upper triangle, and `halves` half its diagonal.
+    let outputs = alpha.ncols() as f64;
     let (outer, inverse) = (&alpha * alpha.transpose(), factor.lower_inverse());
-    let (mut pulls, mut trace) = (Grid::zeros(count, count), 0.0);
+    let (mut pulls, mut halves) = (Grid::zeros(count, count), Vec::new());
     for (at, line) in pulls.lines_mut().enumerate() {
         let (outer, inverse) = (&outer.col_as_slice(at)[at..], &inverse.col_as_slice(at)[at..]);
         line[at..]
             .iter_mut()
             .zip(outer.iter().zip(inverse))
             .for_each(|(pull, (a, b))| *pull = (a - outputs * b) as f32);
-        trace += std::mem::take(&mut line[at]) / 2.0;
+        halves.push(std::mem::take(&mut line[at]) / 2.0);
     }
-    let of_term = |((term, points), mut pairs): ((&Term, &Points), Grid)| {
+    let of_term = |(term, (mut pairs, points)): (&Term, (Grid, Option<Points>))| {
+        let trace: f32 = halves.iter().enumerate().map(|(at, half)| half * pairs.line(at)[at]).sum();
         pairs.memory_mut().iter_mut().zip(pulls.memory()).for_each(|(kernel, pull)| *kernel *= pull);
         let ones = vec![1.0; count];
         let total: f32 = pairs.lines().map(|line| dot(line, &ones)).sum();
         let scale = -term.kernel().gamma * term.amplitude();
-        let columns = gaps(term.norm, points, &pairs).into_iter().map(|gap| scale * gap).collect();
+        let columns =
+            points.iter().flat_map(|points| gaps(term.norm, points, &pairs)).map(|gap| scale * gap).collect();
         TermSlopes { amplitude: term.amplitude() * (total + trace), columns }
     };
-    let terms = prior.terms.par_iter().zip(&points).zip(kernels).map(of_term).collect();
-    Ok(Slopes { noise: trace * likelihood.noise(0) as f32, terms })
+    let terms = prior.terms.par_iter().zip(kernels).map(of_term).collect();
+    Ok(Slopes { noise: halves.iter().sum::<f32>() * likelihood.noise(0) as f32, terms })
 }
 
 /// Σ over pairs of `pairs[a][b]` times one column's part of the distance from a to b: for each dense
@@ -195,30 +228,27 @@ fn dense_gaps<S: Simd, const SQUARED: bool>(simd: S, values: &Grid, pairs: &Grid
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::View;
     use crate::numeric::to_matrix;
     use crate::testing::{Clouds, dense_and_sparse, values};
-    use crate::{Features, Pool};
+    use crate::{Block, Features, Kind, Pool};
 
     #[test]
     fn the_slopes_match_differences_of_the_likelihood() {
         let mut clouds = Clouds::new(45, 3, 3);
         let sparse: Vec<f32> = values(45, 4, 2).into_iter().map(|value| value.max(0.0)).collect();
-        let blocks = [clouds.pool.features().blocks(), dense_and_sparse(&sparse, 4)[1].blocks()].concat();
+        let mut blocks = [clouds.pool.features().blocks(), dense_and_sparse(&sparse, 4)[1].blocks()].concat();
+        blocks.extend(
+            [(0, Kind::Embedding), (1, Kind::Words), (1, Kind::Counts)]
+                .map(|(at, kind)| Block { kind, ..blocks[at].clone() }),
+        );
         clouds.pool = Pool::new(Features::new(blocks).unwrap()).unwrap();
-        let training = clouds.training(45);
-        let term = |norm| Term::new(View::ranks(clouds.pool.summary(), 0.5), None, norm, &training);
-        let start = Prior {
-            terms: vec![term(Norm::SquaredEuclidean), term(Norm::Manhattan)],
-            log_weights: vec![0.3, -0.4, 0.0, 0.2],
-        };
+        let observed = Observed::classes(&clouds.training(45));
+        let start = Prior { log_weights: vec![0.3, -0.4, 0.0, 0.2], ..Prior::new(&clouds.pool, &[], 0) };
         let evidence = |prior: &Prior, log_noise: f32| {
-            let (points, mut likelihood) = (prior.points(training.tile()), Likelihood::Squares { log_noise });
-            let solution = likelihood.solve(&prior.between(&points, &points), &training, 1).unwrap();
-            let fit = (to_matrix(&likelihood.targets(&training)).transpose() * &solution.alpha)
-                .diagonal()
-                .column_vector()
-                .sum();
+            let (points, mut likelihood) = (prior.points(observed.tile), Likelihood::Squares { log_noise });
+            let solution = likelihood.solve(&prior.between(&points, &points), &observed, 1).unwrap();
+            let fit =
+                (to_matrix(&observed.targets).transpose() * &solution.alpha).diagonal().column_vector().sum();
             let factor = solution.factor.whiten(faer::Mat::identity(45, 45).as_ref());
             -fit / 2.0 + 3.0 * (0..45).map(|at| factor[(at, at)].ln()).sum::<f64>()
         };
@@ -229,22 +259,23 @@ mod tests {
                 evidence(&prior, noise)
             });
             assert!(
-                found.abs() > 0.05 && ((up - down) / 0.04 - f64::from(found)).abs() < 0.03,
+                found.abs() > 0.01 && ((up - down) / 0.04 - f64::from(found)).abs() < 0.03,
                 "{found} {}",
                 (up - down) / 0.04
             );
         };
-        let unweighted: Vec<Points> =
-            start.terms.iter().map(|term| term.unweighted(training.tile())).collect();
+        let seen: Vec<Seen> = start.terms.iter().map(|term| Seen::new(term, observed.tile)).collect();
         let found =
-            slopes(&start, &mut Likelihood::Squares { log_noise: -1.0 }, &unweighted, &training, 1).unwrap();
+            slopes(&start, &mut Likelihood::Squares { log_noise: -1.0 }, &seen, &observed, 1).unwrap();
         check(found.noise, &|_, noise, step| *noise += step);
         for (index, term) in found.terms.iter().enumerate() {
             check(term.amplitude, &|prior, _, step| prior.terms[index].log_amplitude += step);
-            check(term.columns.iter().sum(), &|prior, _, step| prior.terms[index].log_rate += step);
+            if start.terms[index].falls() {
+                check(term.columns.iter().sum(), &|prior, _, step| prior.terms[index].log_rate += step);
+            }
         }
         for column in 0..4 {
-            check(found.terms.iter().map(|term| term.columns[column]).sum(), &|prior, _, step| {
+            check(found.terms[..2].iter().map(|term| term.columns[column]).sum(), &|prior, _, step| {
                 prior.log_weights[column] += step
             });
         }

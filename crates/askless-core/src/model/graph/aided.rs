@@ -58,6 +58,10 @@ fn answers_a_class(training: &Training<'_>) -> f32 {
     training.rows.len() as f32 / training.class_count as f32
 }
 
+fn is_stale(spread: &Spread, answers: usize) -> bool {
+    (answers - spread.ties.len()) * STALE > answers
+}
+
 fn parts_clusters(spread: &Spread) -> bool {
     let sides: Vec<usize> = (0..spread.heat.width()).map(|node| spread.heat.largest(node).0).collect();
     let mut shares = vec![0.0; spread.heat.height()];
@@ -102,10 +106,15 @@ impl Model for Pair {
         self.model.update(training)?;
         let count = training.rows.len();
         match &mut self.aid.spread {
-            Some(spread) if (count - spread.ties.len()) * STALE > count => spread.update(training)?,
+            Some(spread) if is_stale(spread, count) => spread.update(training)?,
             _ => return Ok(()),
         }
         self.weigh(training)
+    }
+
+    fn needs_update_at(&self, answers: usize) -> bool {
+        self.model.needs_update_at(answers)
+            || self.aid.spread.as_ref().is_some_and(|spread| is_stale(spread, answers))
     }
 
     fn save(&self) -> Option<Vec<u8>> {
