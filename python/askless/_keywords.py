@@ -55,6 +55,16 @@ def _written(name: object, values: Any) -> str | list[str]:
     return values if isinstance(values, str) else f"{float(values[0])}..{float(values[1])}"
 
 
+def _wanted(find: Any) -> str | None:
+    """``find`` as the flag would be written."""
+    if isinstance(find, Mapping) and len(find) == 1:
+        [(name, wanted)] = find.items()
+        return f"{name}={_columns.text(wanted)}"
+    if isinstance(find, str | None):
+        return find
+    raise TypeError(f'find must be such as "include=yes", {{"include": True}} or "pIC50>7", not {find!r}')
+
+
 def settings(
     classify: object,
     labels: Labels,
@@ -64,6 +74,7 @@ def settings(
     columns: Mapping[Any, str] | None = None,
     seed: int = 0,
     *,
+    find: str | Mapping[Any, Any] | None = None,
     regress: Any = (),
     threshold: Mapping[Any, float] | None = None,
     inputs: Mapping[Any, Any] | None = None,
@@ -87,6 +98,7 @@ def settings(
     made = _native.Settings(
         {
             "classify": None if classify is None else str(classify),
+            "find": _wanted(find),
             "regress": [str(name) for name in _columns.vector(regress, "regress")],
             "threshold": [(str(name), value) for name, value in (threshold or {}).items()],
             "inputs": [(str(name), _written(name, values)) for name, values in (inputs or {}).items()],
@@ -98,7 +110,10 @@ def settings(
             "id": None if id is None else str(id),
             "ignore": [str(name) for name in _columns.vector(ignore, "ignore")],
             "columns": {str(name): role for name, role in (columns or {}).items()},
-            "embed": [str(model).lower() if model is None else str(model) for model in _columns.vector(embed, "embed")],
+            "embed": [
+                str(model).lower() if model is None else str(model)
+                for model in _columns.vector(embed, "embed")
+            ],
             "images": images,
             "seed": count(seed, "seed"),
         }

@@ -46,6 +46,9 @@ class Learner:
     classify, regress, threshold
         The goal: the column of a class, the name of one output or several, or ``{name: value}`` to learn
         where an output crosses a value. If the pool has the column, its filled cells are answers.
+    find
+        The goal of finding hits: the rows of a class, as ``"include=yes"`` or ``{"include": True}``, or those
+        past a value, as ``"pIC50>7"``.
     region
         Where a surrogate has to be accurate: a dict with parts of some inputs, such as ``(2, 3)`` or
         ``"normal:2.5,0.1"``, or an array, frame or file of rows.
@@ -101,6 +104,7 @@ class Learner:
         *,
         inputs: Mapping[str, Any] | None = None,
         classify: str | None = None,
+        find: str | Mapping[str, Any] | None = None,
         regress: str | Sequence[str] = (),
         threshold: Mapping[str, float] | None = None,
         region: Any = None,
@@ -128,7 +132,9 @@ class Learner:
         }
         numbers.update(inputs=inputs, target_error=target_error, min_score=min_score)
         numbers.update(embed=embed, images=images)
-        settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, **numbers)
+        settings = _keywords.settings(
+            classify, labels, classes, id, ignore, columns, seed, find=find, **numbers
+        )
         loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}
         table, kind, given = loaded or (None, _kinds.Space({k: v for k, v in listed.items() if v}), None)
@@ -165,17 +171,23 @@ class Learner:
         """How each of the pool's columns is read."""
         return {column["name"]: column["role"] for column in parse(self._heed(self._native.columns()))}
 
-    def ask(self, n: int = 10, *, include: Any = None, output: PathLike | None = None) -> Questions:
+    def ask(
+        self, n: int = 10, *, include: Any = None, search: str | None = None, output: PathLike | None = None
+    ) -> Questions:
         """Choose ``n`` new questions, or as many as are left. They stay pending until told or cancelled.
 
-        ``include`` are ids of your own choosing to ask first; they count toward ``n``. ``output`` is a
+        ``include`` are ids of your own choosing to ask first; they count toward ``n``. So do the rows that
+        have the words of ``search``, which finds the first examples of a rare class. ``output`` is a
         file to which to write the questions too, for filling in.
         """
+        if include is not None and search is not None:
+            raise SettingsError("give include or search, not both")
         self._pool.check_ids(include)
         count, ids = _keywords.count(n, "n"), [] if include is None else _columns.id_texts(include)
         if output is not None:
             self._native.check_sheet_path(output)
-        questions = self._heed(self._native.ask(count, ids))
+        asked = self._native.ask(count, ids) if search is None else self._native.ask_matching(count, search)
+        questions = self._heed(asked)
         if output is not None:
             self._native.sheet(questions).write(output)
         return Questions(questions, self._pool)

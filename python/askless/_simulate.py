@@ -71,6 +71,7 @@ def simulate(
     answers: Any = None,
     *,
     classify: str | None = None,
+    find: str | Mapping[str, Any] | None = None,
     regress: Any = (),
     threshold: Mapping[str, float] | None = None,
     region: Any = None,
@@ -123,11 +124,11 @@ def simulate(
     True
     """
     labels = Labels()
-    if classify is None and len(_columns.vector(regress, "regress")) == 0 and not threshold:
+    if classify is None and find is None and len(_columns.vector(regress, "regress")) == 0 and not threshold:
         classify = "label"
     numbers: dict[str, Any] = {"regress": regress, "threshold": threshold, "region": region, "noise": noise}
     numbers.update(embed=embed, images=images)
-    settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, **numbers)
+    settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, find=find, **numbers)
     table, kind, _ = _kinds.load(data, "the table", settings)
     for name, cells in ({} if answers is None else _kinds.answer_columns(answers, settings.outputs)).items():
         if len(cells) != len(table):

@@ -190,8 +190,11 @@ pub struct Ask {
     /// Rows of your own choosing to ask first; they count toward N
     #[arg(long, value_name = "ID,...", value_delimiter = ',', allow_negative_numbers = true)]
     pub include: Vec<String>,
+    /// Ask first about the rows that have these words, to find the first examples
+    #[arg(long, value_name = "WORDS", conflicts_with = "include")]
+    pub search: Option<String>,
     /// List the open questions again, and ask nothing new
-    #[arg(long, conflicts_with_all = ["count", "include"])]
+    #[arg(long, conflicts_with_all = ["count", "include", "search"])]
     pub pending: bool,
     #[command(flatten)]
     pub output: Output,

@@ -10,11 +10,14 @@ use serde::de::value::{Error as ValueError, StrDeserializer};
 
 /// The settings that `init` and `simulate` share.
 #[derive(Args)]
-#[command(group(ArgGroup::new("wanted").args(["classify", "regress", "threshold"]).required(true).multiple(true)))]
+#[command(group(ArgGroup::new("wanted").args(["classify", "find", "regress", "threshold"]).required(true).multiple(true)))]
 pub struct Goal {
     /// The goal: an accurate classifier. NAME is the answer's column
     #[arg(long, value_name = "NAME")]
     classify: Option<String>,
+    /// The goal: the rows of a class, or past a value, such as 'pIC50>7'
+    #[arg(long, value_name = "NAME=CLASS")]
+    find: Option<String>,
     /// The goal: an accurate surrogate of this output (repeatable)
     #[arg(long, value_name = "NAME")]
     regress: Vec<String>,
@@ -60,6 +63,7 @@ impl Goal {
             (self.classify, self.regress, self.threshold);
         settings.region = region(&self.region, files)?;
         settings.noise = PerOutput::noises(&self.noise)?;
+        settings.find = self.find.as_deref().map(str::parse).transpose()?;
         settings.classes = self.classes;
         settings.id = self.id;
         settings.ignore = self.ignore;

@@ -94,6 +94,8 @@ pub fn ask(arguments: &Ask, files: Files) -> Outcome {
     learner.check_sheet_path(output)?;
     let questions = if arguments.pending {
         learner.pending()?
+    } else if let Some(words) = &arguments.search {
+        learner.ask_matching(arguments.count.get(), words)?
     } else {
         learner.ask_including(arguments.count.get(), &borrowed(&arguments.include))?
     };

@@ -22,6 +22,7 @@
 //! ```
 
 pub mod catalogue;
+mod duplicates;
 mod error;
 mod features;
 mod geometry;

@@ -44,6 +44,8 @@ pub struct Progress {
     pub skipped: Vec<RowId>,
     /// How many questions were ever issued. It makes each round's random draws fresh.
     pub asked: u64,
+    /// In a search, the class of the hits. It need not have an answer yet.
+    pub wanted: Option<ClassId>,
 }
 
 impl Progress {

@@ -139,6 +139,10 @@ impl Learner {
         self.call(py, |learner| learner.ask_including(count, &borrowed(&include)).map(Questions))
     }
 
+    fn ask_matching(&self, py: Python<'_>, count: usize, words: &str) -> Noted<Questions> {
+        self.call(py, |learner| learner.ask_matching(count, words).map(Questions))
+    }
+
     fn pending(&self, py: Python<'_>) -> Noted<Questions> {
         self.call(py, |learner| learner.pending().map(Questions))
     }

@@ -20,6 +20,7 @@ pub struct Settings(pub askless::Settings);
 #[pyo3(from_item_all)]
 struct Keywords {
     classify: Option<String>,
+    find: Option<String>,
     regress: Vec<String>,
     threshold: Vec<(String, f64)>,
     inputs: Vec<(String, Values)>,
@@ -60,6 +61,7 @@ impl Settings {
         }
         settings.noise = PerOutput::noises(&keywords.noise).map_err(exception)?;
         settings.stop.target_error = PerOutput::target_errors(&keywords.target_error).map_err(exception)?;
+        settings.find = keywords.find.as_deref().map(str::parse).transpose().map_err(exception)?;
         settings.classes = keywords.classes;
         settings.id = keywords.id;
         settings.ignore = keywords.ignore;

@@ -69,13 +69,15 @@ pub use command::Command;
 pub use error::{Error, Result};
 pub use files::{Files, read, write};
 pub use learner::{
-    Added, Campaign, ClassCount, Correction, Ending, EstimatedError, Job, Learner, Outcome, OutputStatus,
-    Question, Run, RunProgress, Sobol, Status, Told, Undone,
+    Added, Campaign, ClassCount, Correction, Ending, EstimatedError, Job, Learner, Match, Outcome,
+    OutputStatus, Question, Run, RunProgress, Sobol, Status, Told, Undone,
 };
 pub use predictions::Predictions;
 pub use project::FORMAT_VERSION;
 pub use select::{Selection, select};
-pub use settings::{Input, Method, Model, PerOutput, Region, Settings, Stop, Strategy, Tolerance, Values};
+pub use settings::{
+    Find, Hit, Input, Method, Model, PerOutput, Region, Settings, Stop, Strategy, Tolerance, Values,
+};
 pub use simulate::{Curve, Curves, Plan, Point, Simulation, simulate};
 pub use task_lines::in_lines;
 pub use threads::{in_threads, set_threads};

@@ -11,8 +11,8 @@ use crate::regression::strategy::{self as for_numbers, design::Design, greedy::G
 use crate::strategy::Batcher;
 use crate::strategy::batch::{auto, badge, core_set, farthest_first, herding, typiclust, uniform};
 use crate::strategy::score::{
-    bald, entropy, epig, expected_error, kl_disagreement, least_confident, margin, max_min, ratio, simple,
-    vote_entropy,
+    bald, entropy, epig, expected_error, hits, kl_disagreement, least_confident, margin, max_min, ratio,
+    simple, vote_entropy,
 };
 use crate::{Estimator, Result, Score};
 
@@ -56,6 +56,7 @@ pub(super) const SCORES: &[Method<dyn Score>] = &[
     method("bald", "the answer tells most about which member is right", "", |_| Ok(Arc::new(bald::Bald))),
     method("expected-error", "the answer should remove the most errors", "sample=512", |s| Ok(Arc::new(expected_error::ExpectedError::new(s)?))),
     method("epig", "the answer tells most about other rows", "sample=256", |s| Ok(Arc::new(epig::Epig::new(s)?))),
+    method("hits", "likeliest to be of the class to find, or else of the rarest", "", |_| Ok(Arc::new(hits::Hits))),
 ];
 
 #[rustfmt::skip]

@@ -111,7 +111,9 @@ pub(crate) fn best_rows(
     if wanted == 0 {
         return Ok(Vec::new());
     }
-    let known = round.taken().iter().map(|&row| features.fingerprint(row)).collect();
+    // A copy of a hit teaches nothing either, but it is another hit.
+    let spent = round.taken().iter().enumerate().filter(|&(at, _)| !round.is_hit(at));
+    let known = spent.map(|(_, &row)| features.fingerprint(row)).collect();
     let empty = || Best { wanted, known: &known, entries: Vec::new(), bar: (f32::NEG_INFINITY, 0) };
     let run = size * (total / size / 64).clamp(1, RUN);
     let next = AtomicUsize::new(0);

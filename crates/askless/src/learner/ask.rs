@@ -49,15 +49,19 @@ impl Learner {
     pub fn ask_including(&mut self, count: usize, ids: &[&str]) -> Result<Vec<Question>> {
         self.call(|learner| {
             let included = learner.rows_named(ids)?;
-            let (questions, ending) =
-                learner.ask_until(count, (&included, Asked::BY_USER), &learner.settings.stop.clone())?;
-            match ending {
-                Some(Ending::Exhausted) => learner.note_shortfall(questions.len()),
-                Some(ending) => learner.notes.push(format!("nothing new is asked, because {ending}")),
-                None => {}
-            }
-            Ok(questions)
+            learner.ask_rows(count, (&included, Asked::BY_USER))
         })
+    }
+
+    /// Asks under the project's own stop rules, and notes why if the questions are fewer than `count`.
+    pub(super) fn ask_rows(&mut self, count: usize, included: (&[RowId], &str)) -> Result<Vec<Question>> {
+        let (questions, ending) = self.ask_until(count, included, &self.settings.stop.clone())?;
+        match ending {
+            Some(Ending::Exhausted) => self.note_shortfall(questions.len()),
+            Some(ending) => self.notes.push(format!("nothing new is asked, because {ending}")),
+            None => {}
+        }
+        Ok(questions)
     }
 
     /// Asks about the `included` rows, for their reason, and others up to `count`. Says why if it is fewer.
@@ -127,16 +131,17 @@ impl Learner {
     }
 
     fn choose_for_classes(&mut self, count: usize, included: &[RowId]) -> Result<Vec<Choice>> {
-        let mut progress = self.project.ledger().progress();
+        let mut progress = self.sought();
         progress.skipped.retain(|row| !included.contains(row));
         progress.pending.extend(included);
         let questions = self.with_classifier(&progress, |core, progress| core.ask(progress, count))?;
         let ledger = self.project.ledger();
         let choice = |askless_core::Question { row, reason, score, chance, guess }| {
             let guess = guess.map(|guess| (ledger.class(guess.class).into(), guess.confidence.into()));
-            Choice { row, point: None, asked: Asked { reason, score, chance, guess } }
+            (row, Asked { reason, score, chance, guess })
         };
-        Ok(questions.into_iter().map(choice).collect())
+        let chosen = self.with_duplicates(questions.into_iter().map(choice).collect(), included)?;
+        Ok(chosen.into_iter().map(|(row, asked)| Choice { row, point: None, asked }).collect())
     }
 
     fn choose_for_numbers(&mut self, count: usize, included: &[RowId]) -> Result<Vec<Choice>> {

@@ -96,7 +96,7 @@ impl Learner {
         let fitted = cache.read(FITTED).unwrap_or_default();
         let core = match encoding.as_ref().filter(|_| self.settings.classify.is_some()) {
             Some(encoding) => {
-                let (estimator, strategy) = pair(model, strategy)?;
+                let (estimator, strategy) = pair(model, &self.settings.searching(strategy))?;
                 let mut core = askless_core::Learner::new(encoding.pool.clone(), estimator, strategy, *seed)?;
                 core.set_interrupt(self.interrupt.clone());
                 core.restore(&fitted);

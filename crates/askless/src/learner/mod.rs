@@ -2,6 +2,7 @@
 
 mod ask;
 mod engine;
+mod hits;
 mod locate;
 mod numbers;
 mod outputs;
@@ -9,6 +10,7 @@ mod pictures;
 mod pool;
 mod predict;
 mod run;
+mod search;
 mod status;
 mod tell;
 
@@ -24,6 +26,7 @@ pub use outputs::{EstimatedError, OutputStatus, Sobol};
 pub use pool::Added;
 pub(crate) use pool::inputs;
 pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
+pub use search::Match;
 pub use status::{ClassCount, Status};
 pub use tell::{Correction, Told, Undone};
 

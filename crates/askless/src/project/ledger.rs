@@ -327,6 +327,7 @@ impl Ledger {
             pending: self.pending().into_iter().map(|(row, _)| row).collect(),
             skipped,
             asked: self.asked,
+            wanted: None,
         }
     }
 }

@@ -18,6 +18,7 @@ use crate::{Error, Result};
 struct Keys {
     classify: Option<String>,
     classes: Vec<String>,
+    find: Option<String>,
     regress: Option<Value>,
     threshold: InOrder<f64>,
     inputs: InOrder<Value>,
@@ -79,6 +80,7 @@ impl Keys {
         Ok(Settings {
             classify: self.classify,
             classes: self.classes,
+            find: self.find.as_deref().map(str::parse).transpose()?,
             regress: flags(self.regress.as_ref()),
             threshold: in_order(self.threshold),
             inputs: in_order(self.inputs).into_iter().map(input).collect::<Result<_>>()?,
@@ -163,13 +165,15 @@ impl Settings {
             String::from("# This project's settings. Edit them at any time: every answer is kept.\n\n");
         text += &match &self.classify {
             Some(name) => format!(
-                "# The goal: an accurate classifier. This is the name of the answer's column.\n\
-                 classify = {}\n\n\
-                 # The only classes allowed. Without this list, a new class may appear at any time.\n{}\n\n",
-                name.to_toml_value(),
+                "{}# The only classes allowed. Without this list, a new class may appear at any time.\n{}\n\n",
+                self.find_to_toml().unwrap_or_else(|| format!(
+                    "# The goal: an accurate classifier. This is the name of the answer's column.\n\
+                     classify = {}\n\n",
+                    name.to_toml_value()
+                )),
                 optional("classes", list(&self.classes), "[\"yes\", \"no\"]"),
             ),
-            None => self.numbers_to_toml(),
+            None => self.find_to_toml().unwrap_or_default() + &self.numbers_to_toml(),
         };
         if self.inputs.is_empty() {
             text += &format!(
@@ -194,8 +198,19 @@ impl Settings {
         text + &if self.inputs.is_empty() { self.columns_to_toml(readings) } else { self.inputs_to_toml() }
     }
 
+    fn find_to_toml(&self) -> Option<String> {
+        let find = self.find.as_ref()?.to_string().to_toml_value();
+        Some(format!(
+            "# The goal: the rows of a class, or past a value, such as \"pIC50>7\".\nfind = {find}\n\n"
+        ))
+    }
+
     fn numbers_to_toml(&self) -> String {
-        let thresholds = self.threshold.iter().map(|(name, value)| (name, value.to_toml_value()));
+        let thresholds = self
+            .threshold
+            .iter()
+            .filter(|_| self.find.is_none())
+            .map(|(name, value)| (name, value.to_toml_value()));
         let region = match &self.region {
             Region::Everywhere => None,
             Region::Inputs(parts) => inline(parts.iter().map(|(name, part)| (name, part.to_toml_value()))),

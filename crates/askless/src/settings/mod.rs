@@ -1,6 +1,7 @@
 //! What the user wants of a project.
 
 mod file;
+mod find;
 mod inputs;
 mod methods;
 mod region;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use askless_core::Interrupt;
 use askless_data::{Encoder, Reading, Role, Table};
 
+pub use find::{Find, Hit};
 pub use inputs::{Input, Values};
 pub(crate) use inputs::{exact, number, space};
 pub use methods::{Method, Model, Strategy};
@@ -39,6 +41,8 @@ pub struct Settings {
     pub classify: Option<String>,
     /// The only classes allowed. If this is empty, classes may appear at any time.
     pub classes: Vec<String>,
+    /// The goal of finding hits. [`check`](Self::check) fills in `classify` or `threshold` for its column.
+    pub find: Option<Find>,
     /// The goal of an accurate surrogate for each of these outputs.
     pub regress: Vec<String>,
     /// The goal of learning where each of these outputs crosses its value.
@@ -99,6 +103,7 @@ impl Settings {
     /// The setting that names this output.
     pub(crate) fn goal_key(&self, output: &str) -> &'static str {
         match self.classify {
+            _ if self.find.is_some() => "find",
             Some(_) => "classify",
             None if self.regress.iter().any(|name| name == output) => "regress",
             None => "threshold",
@@ -132,6 +137,7 @@ impl Settings {
                 *model = folder.display().to_string();
             }
         }
+        self.check_find()?;
         self.check_names()?;
         self.noise.check("noise", self)?;
         self.stop.check(self)?;
@@ -163,7 +169,7 @@ impl Settings {
 
     fn check_numbers(&self) -> Result<()> {
         if self.outputs().is_empty() {
-            return Err(Error::setting("classify", "a goal is needed: classify, regress or threshold"));
+            return Err(Error::setting("classify", "a goal is needed: classify, find, regress or threshold"));
         }
         if !self.classes.is_empty() {
             return Err(Error::setting(

@@ -53,12 +53,27 @@ impl Batcher for Auto {
 /// Chooses with no model. Typical rows are the best start, but if they have all been of one class,
 /// the others lie elsewhere.
 pub(crate) fn explore(round: &mut Round<'_>, count: usize) -> Result<()> {
+    if round.wanted.is_some() {
+        return near_hits(round, count);
+    }
     let shares = if round.training().rows.len() < 4 { [0.7, 0.3, 0.0] } else { [0.2, 0.3, 0.5] };
     let (counts, end) = (round.apportion(&shares, count), round.taken().len() + count);
     herd(round, None, counts[0])?;
     draw(round, counts[1]);
     far(round, counts[2])?;
     herd(round, None, end - round.taken().len())
+}
+
+/// While every answer is a hit, picks the rows nearest to one.
+fn near_hits(round: &mut Round<'_>, count: usize) -> Result<()> {
+    let (view, rows) = (View::standard(round.pool.summary()), round.sample(SCANNED.max(count)));
+    let gaps = nearest(round, &view, &rows, round.training().rows)?;
+    let mut ranked: Vec<(f32, RowId)> = gaps.into_iter().zip(rows).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for &(_, row) in ranked.iter().take(count) {
+        round.pick(row, "like a known hit", None);
+    }
+    Ok(())
 }
 
 /// Draws at random, passing over copies of rows already taken.

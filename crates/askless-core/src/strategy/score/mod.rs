@@ -4,6 +4,7 @@ pub(crate) mod bald;
 pub(crate) mod entropy;
 pub(crate) mod epig;
 pub(crate) mod expected_error;
+pub(crate) mod hits;
 pub(crate) mod kl_disagreement;
 pub(crate) mod least_confident;
 pub(crate) mod margin;
