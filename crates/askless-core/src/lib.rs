@@ -21,6 +21,7 @@
 //! # Ok::<(), askless_core::Error>(())
 //! ```
 
+pub mod agreement;
 pub mod catalogue;
 mod duplicates;
 mod error;

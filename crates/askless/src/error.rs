@@ -149,6 +149,10 @@ pub enum Error {
     #[error("there is nothing to undo: no answers have been told")]
     NothingToUndo,
 
+    /// A labeller's request was turned down.
+    #[error(transparent)]
+    Refused(#[from] crate::desk::Refusal),
+
     /// Another `run` is at work on the project.
     #[error("another run is at work on {}\n  wait for it to end; for more runs at once, raise its jobs", path.display())]
     AlreadyRunning { path: PathBuf },

@@ -30,6 +30,7 @@
 //! | --- | --- |
 //! | keep a project in a folder that the command line and Python can open | [`Learner::init`], [`Learner::open`] |
 //! | let a function or a [`Command`] answer | [`Learner::run`] |
+//! | let several people answer while the model trains | [`Learner::desk`] |
 //! | read and write tables | [`read`], [`write`](fn@write), [`Table`] |
 //! | take the fitted model away | [`Learner::classifier`] |
 //! | compare strategies on known answers | [`simulate`] |
@@ -68,6 +69,7 @@ pub use classifier::Classifier;
 pub use command::Command;
 pub use error::{Error, Result};
 pub use files::{Files, read, write};
+pub use learner::desk::{self, Desk};
 pub use learner::{
     Added, Campaign, ClassCount, Correction, Ending, EstimatedError, Job, Learner, Match, Outcome,
     OutputStatus, Question, Run, RunProgress, Sobol, Status, Told, Undone,

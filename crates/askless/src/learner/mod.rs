@@ -1,9 +1,11 @@
 //! The learner: one set of verbs over a project in memory or in a folder.
 
 mod ask;
+pub mod desk;
 mod engine;
 mod hits;
 mod locate;
+mod naming;
 mod numbers;
 mod outputs;
 mod pictures;
@@ -12,6 +14,7 @@ mod predict;
 mod run;
 mod search;
 mod status;
+mod teamwork;
 mod tell;
 
 use std::path::Path;

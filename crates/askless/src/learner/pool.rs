@@ -191,6 +191,7 @@ fn arrival(table: &Table, settings: &Settings, ledger: &Ledger) -> Result<(Entry
     let entry = Entry {
         act: Act::Add { rows: table.rows() as u32 },
         source: Some(table.source().into()),
+        labeller: None,
         class_type: replies.class_type,
         events: replies.rows.iter().flat_map(events).collect(),
     };

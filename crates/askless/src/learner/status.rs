@@ -40,6 +40,8 @@ pub struct Status {
     pub outputs: Vec<OutputStatus>,
     /// Every class, with its number of answers.
     pub classes: Vec<ClassCount>,
+    /// Who has labelled on the page or at the terminal, and how well they agree.
+    pub team: Option<super::teamwork::Teamwork>,
     /// The model, as the settings name it.
     pub model: String,
     /// The strategy, as the settings name it.
@@ -133,6 +135,7 @@ impl Learner {
             runs: ledger.spent().runs,
             outputs: self.counted_outputs(),
             classes: self.classes().into_iter().map(count).collect(),
+            team: self.teamwork(),
             model: self.settings.model.to_string(),
             strategy: self.settings.strategy.to_string(),
             relies_on: None,
@@ -238,6 +241,7 @@ impl fmt::Display for Status {
             let count = |class: &ClassCount| format!("{} ({})", class.name, grouped(class.answered));
             line("classes", &self.classes.iter().map(count).collect::<Vec<_>>().join(", "))?;
         }
+        self.team.iter().flat_map(|team| team.lines()).try_for_each(|(label, value)| line(label, &value))?;
         match (&self.model_error, &self.relies_on) {
             (Some(error), _) => line("model", &format!("{}, which cannot be fitted: {error}", self.model))?,
             (None, Some(relies_on)) => line("model", &format!("{}: {relies_on}", self.model))?,

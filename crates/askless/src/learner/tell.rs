@@ -128,7 +128,8 @@ impl Learner {
                 events.extend(changes.into_iter().map(|event| (line.row, event)));
             }
             let source = Some(table.source().into());
-            let entry = Entry { act: Act::Tell, source, class_type: replies.class_type, events };
+            let entry =
+                Entry { act: Act::Tell, source, labeller: None, class_type: replies.class_type, events };
             Ok((Some(entry).filter(|entry| !entry.events.is_empty()), told))
         })?;
         // The answers are safe, so a failure to read them back must not look like a failure to tell.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use askless_core::RowId;
 
+use super::team::Deed;
 use crate::ClassType;
 
 /// The number of an act. Later acts have larger numbers, from 1.
@@ -28,6 +29,13 @@ pub(crate) enum Act {
     Cancel,
     /// A series of runs all failed, which says more about the oracle than about their rows.
     Excuse,
+    /// A labeller took or gave back questions, or wrote a note.
+    Desk,
+    /// A class was added, or the class `old` was renamed in all that came before.
+    Name {
+        old: Option<String>,
+        new: String,
+    },
 }
 
 /// What an act did to one row.
@@ -42,6 +50,7 @@ pub(crate) enum Event {
     Cancelled,
     Ran(Ran),
     Excused,
+    Desk(Deed),
 }
 
 /// Each input's value by its name. They are text, so that they outlast any change of the settings.
@@ -90,6 +99,8 @@ pub(crate) struct Entry {
     pub act: Act,
     /// The file that the rows or answers came from.
     pub source: Option<String>,
+    /// The person at a desk who did it.
+    pub labeller: Option<String>,
     pub class_type: Option<ClassType>,
     pub events: Vec<(RowId, Event)>,
 }
@@ -105,6 +116,10 @@ pub(crate) struct Logged {
 
 impl Entry {
     pub fn new(act: Act, events: Vec<(RowId, Event)>) -> Self {
-        Self { act, source: None, class_type: None, events }
+        Self { act, source: None, labeller: None, class_type: None, events }
+    }
+
+    pub fn by(labeller: &str, act: Act, events: Vec<(RowId, Event)>) -> Self {
+        Self { labeller: Some(labeller.into()), ..Self::new(act, events) }
     }
 }

@@ -6,6 +6,7 @@ use askless_core::{Answer, ClassId, Progress, RowId};
 
 use super::entry::{Act, ActId, Asked, Event, Logged, Measurement, Point, Ran};
 use super::log::Transaction;
+use super::team::{self, Team};
 use crate::classes::ClassTable;
 use crate::{ClassType, Error, Result};
 
@@ -33,7 +34,7 @@ pub(crate) enum Standing {
 pub(crate) struct Answered {
     pub row: RowId,
     class: Option<ClassId>,
-    measurements: Vec<Measurement>,
+    pub measurements: Vec<Measurement>,
 }
 
 impl Answered {
@@ -71,11 +72,12 @@ impl Spent {
     }
 }
 
-/// A tell that can still be taken back.
+/// A tell, or a renaming, that can still be taken back.
 #[derive(Debug, Clone)]
 pub(crate) struct Undoable {
     pub id: ActId,
     pub source: Option<String>,
+    pub labeller: Option<String>,
     pub rows: Vec<RowId>,
 }
 
@@ -89,6 +91,8 @@ pub(crate) struct Ledger {
     points: Vec<Point>,
     answers: Vec<Answered>,
     rounds: Vec<usize>,
+    /// How many answers there were after each of the labellers' tells that no round holds yet.
+    unrounded: Vec<(ActId, usize)>,
     asked: u64,
     classes: ClassTable,
     /// How many answers in force each class has.
@@ -96,23 +100,33 @@ pub(crate) struct Ledger {
     class_type: Option<ClassType>,
     tells: Vec<Undoable>,
     spent: Spent,
+    team: Team,
 }
 
 impl Ledger {
     /// Takes in what has been logged since the last look, by this process or another.
     pub fn catch_up(&mut self, log: &Transaction<'_>) -> Result<()> {
         let mut entries = log.entries_after(self.last)?;
-        let undoes_applied =
-            |logged: &Logged| matches!(logged.entry.act, Act::Undo { tell } if tell <= self.last);
-        if entries.iter().any(undoes_applied) {
+        let revises_applied = |logged: &Logged| match logged.entry.act {
+            Act::Undo { tell } => tell <= self.last,
+            Act::Name { old: Some(_), .. } => self.last > 0,
+            _ => false,
+        };
+        if entries.iter().any(revises_applied) {
             entries = log.entries_after(0)?;
             *self = Self::default();
         }
+        team::rename(&mut entries);
         let applied = entries.into_iter().try_for_each(|logged| self.apply(logged));
         applied.inspect_err(|_| *self = Self::default())
     }
 
-    fn apply(&mut self, Logged { id, time, undone, mut entry }: Logged) -> Result<()> {
+    fn apply(&mut self, logged: Logged) -> Result<()> {
+        if !logged.undone {
+            self.team.apply(&logged);
+        }
+        let Logged { id, time, undone, mut entry } = logged;
+        let is_labellers = entry.labeller.is_some();
         self.started.get_or_insert(time);
         self.last = id;
         match entry.act {
@@ -125,13 +139,18 @@ impl Ledger {
                 self.rows += rows as usize;
                 self.parts += usize::from(rows > 0);
             }
-            Act::Tell => {
+            Act::Tell | Act::Name { old: Some(_), .. } => {
                 let mut rows: Vec<RowId> = entry.events.iter().map(|(row, _)| *row).collect();
                 rows.sort_unstable();
                 rows.dedup();
-                self.tells.push(Undoable { id, source: entry.source, rows });
+                let source = entry.source.or_else(|| entry.labeller.clone());
+                self.tells.push(Undoable { id, source, labeller: entry.labeller, rows });
             }
-            Act::Ask { .. } | Act::Undo { .. } | Act::Cancel | Act::Excuse => {}
+            Act::Ask { seen } => {
+                let known = self.unrounded.partition_point(|&(tell, _)| tell <= seen);
+                self.rounds.extend(self.unrounded.drain(..known).next_back().map(|(_, answers)| answers));
+            }
+            Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
         }
         self.class_type = entry.class_type.or(self.class_type);
         let before = self.answers.len();
@@ -148,7 +167,10 @@ impl Ledger {
             }
             self.record(row, event);
         }
-        if self.answers.len() > before {
+        if self.answers.len() > before && is_labellers {
+            self.unrounded.push((id, self.answers.len()));
+        } else if self.answers.len() > before {
+            self.unrounded.clear();
             self.rounds.push(self.answers.len());
         }
         Ok(())
@@ -161,6 +183,7 @@ impl Ledger {
                 return self.points.push(point);
             }
             Event::Ran(ran) => return self.spent.add(&ran),
+            Event::Desk(_) => return,
             Event::Answered { class } => {
                 let class = self.classes.number(&class);
                 self.counts.resize(self.classes.len(), 0);
@@ -269,7 +292,8 @@ impl Ledger {
         &self.answers
     }
 
-    /// How many answers there were after each tell.
+    /// How many answers there were after each tell. Labellers' answers come singly, and updating the model
+    /// for each could never keep up, so all that came between two asks are one round.
     pub fn rounds(&self) -> &[usize] {
         &self.rounds
     }
@@ -302,6 +326,14 @@ impl Ledger {
 
     pub fn last_tell(&self) -> Option<&Undoable> {
         self.tells.last()
+    }
+
+    pub fn last_tell_by(&self, labeller: &str) -> Option<&Undoable> {
+        self.tells.iter().rfind(|tell| tell.labeller.as_deref() == Some(labeller))
+    }
+
+    pub fn team(&self) -> &Team {
+        &self.team
     }
 
     /// The open questions, in the order in which they were asked.

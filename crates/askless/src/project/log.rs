@@ -3,11 +3,13 @@
 //! A rollback journal keeps the database one file that can be copied, read from a read-only disk and
 //! kept on a network share, none of which holds for a write-ahead log.
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use askless_core::RowId;
-use rusqlite::{Connection, OpenFlags, Row, TransactionBehavior, params};
+use rusqlite::{Connection, OpenFlags, Row, Savepoint, TransactionBehavior, params};
 
 use super::entry::{Act, ActId, Asked, Entry, Event, Logged, Measurement, Ran};
 use crate::{ClassType, Error, Result};
@@ -18,13 +20,20 @@ pub const FORMAT_VERSION: u32 = 1;
 /// "askl", which tells our databases from others.
 const APPLICATION_ID: u32 = 0x6173_6b6c;
 
-/// How long to wait for another process to finish writing.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// How often to try, a millisecond apart, while another writes. SQLite's own pauses grow to a tenth of a second,
+/// and would miss the short gaps that a busy desk leaves.
+const TRIES: i32 = 60_000;
+
+/// How many logs this process has made in memory.
+static IN_MEMORY: AtomicU64 = AtomicU64::new(0);
 
 pub(crate) struct Log {
     connection: Connection,
-    /// The file, and the process that opened it: SQLite forbids using a connection across a fork.
-    file: Option<(PathBuf, u32)>,
+    /// Its file, or its address in memory.
+    path: PathBuf,
+    /// The process that opened the file: SQLite forbids using one across a fork.
+    process: Option<u32>,
+    is_held: bool,
 }
 
 impl Log {
@@ -32,7 +41,11 @@ impl Log {
     pub fn create(path: Option<&Path>) -> Result<Self> {
         let log = match path {
             Some(path) => Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?,
-            None => Self { connection: Connection::open_in_memory()?, file: None },
+            None => {
+                let address =
+                    format!("file:/askless-{}?vfs=memdb", IN_MEMORY.fetch_add(1, Ordering::Relaxed));
+                Self::connect(address.as_ref(), OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_URI)?
+            }
         };
         log.connection.execute_batch(&format!(
             "BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
@@ -55,14 +68,37 @@ impl Log {
         }
     }
 
+    /// Another connection to the same log, for another thread.
+    pub fn twin(&self) -> Result<Self> {
+        Self::connect(&self.path, self.process.map_or(OpenFlags::SQLITE_OPEN_URI, |_| OpenFlags::empty()))
+    }
+
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(path, flags)?;
-        connection.busy_timeout(PATIENCE)?;
+        let mut connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_handler(Some(|tries| {
+            std::thread::sleep(Duration::from_millis(1));
+            tries < TRIES
+        }))?;
         // EXTRA also syncs the folder once the journal is gone; without that, a power cut could bring
         // the journal back and roll back an acknowledged answer.
         connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;")?;
-        Ok(Self { connection, file: Some((path.into(), std::process::id())) })
+        let process = (!flags.contains(OpenFlags::SQLITE_OPEN_URI)).then(std::process::id);
+        Ok(Self { connection, path: path.into(), process, is_held: false })
+    }
+
+    /// Makes all that is written until [`release`](Self::release) one transaction.
+    pub fn hold(&mut self) -> Result<()> {
+        self.is_held = true;
+        Ok(self.connection.execute_batch("BEGIN IMMEDIATE")?)
+    }
+
+    /// Commits what was written since [`hold`](Self::hold), or none of it.
+    pub fn release(&mut self) -> Result<()> {
+        self.is_held = false;
+        Ok(self.connection.execute_batch("COMMIT").inspect_err(|_| {
+            let _ = self.connection.execute_batch("ROLLBACK");
+        })?)
     }
 
     /// A consistent view of the log.
@@ -76,28 +112,50 @@ impl Log {
     }
 
     fn begin(&mut self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
-        if let Some((path, process)) = &self.file
-            && *process != std::process::id()
-        {
-            *self = Self::open(path)?;
+        if self.process.is_some_and(|process| process != std::process::id()) {
+            *self = Self::open(&self.path)?;
         }
-        Ok(Transaction(self.connection.transaction_with_behavior(behavior)?))
+        Ok(Transaction(match self.is_held {
+            false => Scope::Whole(self.connection.transaction_with_behavior(behavior)?),
+            true if self.connection.is_autocommit() => {
+                return Err(Error::Log { cause: "the transaction failed, and nothing was recorded".into() });
+            }
+            true => Scope::Part(self.connection.savepoint()?),
+        }))
     }
 }
 
-pub(crate) struct Transaction<'a>(rusqlite::Transaction<'a>);
+pub(crate) struct Transaction<'a>(Scope<'a>);
+
+enum Scope<'a> {
+    Whole(rusqlite::Transaction<'a>),
+    /// Part of a transaction that is being held.
+    Part(Savepoint<'a>),
+}
+
+impl Deref for Scope<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        match self {
+            Self::Whole(whole) => whole,
+            Self::Part(part) => part,
+        }
+    }
+}
 
 impl Transaction<'_> {
     /// The acts after `last`, in order.
     pub fn entries_after(&self, last: ActId) -> Result<Vec<Logged>> {
         let mut acts = self.0.prepare_cached(
             "SELECT id, verb, source, class_type, added, seen, undoes, time,
-                    id IN (SELECT undoes FROM acts WHERE id > ?1 AND undoes IS NOT NULL)
+                    id IN (SELECT undoes FROM acts WHERE id > ?1 AND undoes IS NOT NULL),
+                    labeller, old_class, new_class
              FROM acts WHERE id > ?1 ORDER BY id",
         )?;
         let mut events = self.0.prepare_cached(
             "SELECT pool_row, kind, class, reason, score, chance, guess, confidence,
-                    point, output, value, noise, seconds, cost, error
+                    point, output, value, noise, seconds, cost, error, deed
              FROM events WHERE act = ?1 ORDER BY position",
         )?;
         let entries = acts.query_map([last], |row| {
@@ -105,6 +163,7 @@ impl Transaction<'_> {
             let entry = Entry {
                 act: act_from(row)?,
                 source: row.get(2)?,
+                labeller: row.get(9)?,
                 class_type: row.get::<_, Option<String>>(3)?.as_deref().and_then(ClassType::named),
                 events: events.query_map([id], event_from)?.collect::<rusqlite::Result<_>>()?,
             };
@@ -113,9 +172,8 @@ impl Transaction<'_> {
         Ok(entries.collect::<rusqlite::Result<_>>()?)
     }
 
-    /// Appends an entry and commits. When this returns, the entry is on the disk.
+    /// Appends an entry and commits. When this returns, the entry is on the disk, unless the log is held.
     pub fn commit(self, entry: &Entry) -> Result<()> {
-        let who = std::env::var("USER").or_else(|_| std::env::var("USERNAME")).ok();
         let (verb, added, seen, undoes) = match &entry.act {
             Act::Add { rows } => ("add", Some(rows), None, None),
             Act::Ask { seen } => ("ask", None, Some(seen), None),
@@ -123,20 +181,27 @@ impl Transaction<'_> {
             Act::Undo { tell } => ("undo", None, None, Some(tell)),
             Act::Cancel => ("cancel", None, None, None),
             Act::Excuse => ("excuse", None, None, None),
+            Act::Desk => ("desk", None, None, None),
+            Act::Name { .. } => ("name", None, None, None),
+        };
+        let (old, new) = match &entry.act {
+            Act::Name { old, new } => (old.as_ref(), Some(new)),
+            _ => (None, None),
         };
         let class_type = entry.class_type.map(ClassType::name);
         let act = self
             .0
             .prepare_cached(
-                "INSERT INTO acts (verb, who, source, class_type, added, seen, undoes)
-                 VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO acts (verb, who, source, class_type, added, seen, undoes, labeller, old_class, new_class)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
-            .insert(params![verb, who, entry.source, class_type, added, seen, undoes])?;
+            .insert(params![verb, login_name(), entry.source, class_type, added, seen, undoes, entry.labeller, old, new])?;
         let mut insert = self.0.prepare_cached(
-            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?;
         for (position, (row, event)) in (0_i64..).zip(&entry.events) {
             let (mut point, mut asked, mut class, mut measured, mut ran) = (None, None, None, None, None);
+            let mut deed = None;
             let kind = match event {
                 Event::Placed(inputs) => {
                     point = Some(serde_json::json!(inputs).to_string());
@@ -157,6 +222,10 @@ impl Transaction<'_> {
                 Event::Ran(run) => {
                     ran = Some(run);
                     "ran"
+                }
+                Event::Desk(done) => {
+                    deed = Some(serde_json::json!(done).to_string());
+                    "desk"
                 }
                 Event::Skipped => "skipped",
                 Event::Failed => "failed",
@@ -182,11 +251,20 @@ impl Transaction<'_> {
                 ran.map(|ran| ran.seconds),
                 ran.and_then(|ran| ran.cost),
                 ran.and_then(|ran| ran.error.as_ref()),
+                deed,
             ])?;
         }
         drop(insert);
-        Ok(self.0.commit()?)
+        Ok(match self.0 {
+            Scope::Whole(whole) => whole.commit(),
+            Scope::Part(part) => part.commit(),
+        }?)
     }
+}
+
+/// The name under which this process's user is logged in, if the environment says.
+pub fn login_name() -> Option<String> {
+    std::env::var("USER").or_else(|_| std::env::var("USERNAME")).ok().filter(|name| !name.is_empty())
 }
 
 fn act_from(row: &Row<'_>) -> rusqlite::Result<Act> {
@@ -197,6 +275,8 @@ fn act_from(row: &Row<'_>) -> rusqlite::Result<Act> {
         "undo" => Act::Undo { tell: row.get(6)? },
         "cancel" => Act::Cancel,
         "excuse" => Act::Excuse,
+        "desk" => Act::Desk,
+        "name" => Act::Name { old: row.get(10)?, new: row.get(11)? },
         other => return Err(unknown(other)),
     })
 }
@@ -210,10 +290,8 @@ fn event_from(row: &Row<'_>) -> rusqlite::Result<(RowId, Event)> {
             guess: Option::zip(row.get(6)?, row.get(7)?),
         }),
         "answered" => Event::Answered { class: row.get(2)? },
-        "placed" => {
-            let point = row.get_ref(8)?.as_str()?;
-            Event::Placed(serde_json::from_str(point).map_err(|_| unknown(point))?)
-        }
+        "placed" => Event::Placed(json_from(row, 8)?),
+        "desk" => Event::Desk(json_from(row, 15)?),
         "measured" => {
             Event::Measured(Measurement { output: row.get(9)?, value: row.get(10)?, noise: row.get(11)? })
         }
@@ -225,6 +303,11 @@ fn event_from(row: &Row<'_>) -> rusqlite::Result<(RowId, Event)> {
         other => return Err(unknown(other)),
     };
     Ok((RowId(row.get(0)?), event))
+}
+
+fn json_from<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    let json = row.get_ref(column)?.as_str()?;
+    serde_json::from_str(json).map_err(|_| unknown(json))
 }
 
 fn unknown(word: &str) -> rusqlite::Error {

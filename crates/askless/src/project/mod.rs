@@ -5,17 +5,21 @@ mod entry;
 mod folder;
 mod ledger;
 mod log;
+mod team;
 
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use askless_data::Table;
 
 pub(crate) use cache::Cache;
-pub(crate) use entry::{Act, Asked, Entry, Event, Measurement, Point, Ran};
+pub(crate) use entry::{Act, ActId, Asked, Entry, Event, Measurement, Point, Ran};
 pub(crate) use folder::Folder;
 pub(crate) use ledger::{Answered, Ledger, Standing};
-pub use log::FORMAT_VERSION;
 use log::Log;
+pub use log::{FORMAT_VERSION, login_name};
+pub(crate) use team::{Deed, Lease};
+pub use team::{Note, Opinion, Verdict};
 
 use crate::{Error, Input, Region, Result, points};
 
@@ -30,6 +34,8 @@ pub(crate) struct Project {
     pool: Table,
     /// A space's inputs, once the settings have been read.
     inputs: Vec<Input>,
+    /// In memory, the pool as this project or a twin last extended it.
+    extended: Arc<Mutex<Option<Table>>>,
 }
 
 impl Project {
@@ -38,7 +44,7 @@ impl Project {
         let mut log = Log::create(None)?;
         log.write()?.commit(entry)?;
         let pool = pool.cloned().map_or_else(|| points::table(&[], &[]), Ok)?;
-        let mut project = Self { folder: None, log, ledger: Ledger::default(), pool, inputs: Vec::new() };
+        let mut project = Self::of(None, log, Ledger::default(), pool);
         project.refresh()?;
         Ok(project)
     }
@@ -69,7 +75,28 @@ impl Project {
         let mut ledger = Ledger::default();
         ledger.catch_up(&log.read()?)?;
         let pool = if ledger.parts() > 0 { open_pool(&folder, &ledger) } else { points::table(&[], &[]) }?;
-        Ok(Self { folder: Some(folder), log, ledger, pool, inputs: Vec::new() })
+        Ok(Self::of(Some(folder), log, ledger, pool))
+    }
+
+    fn of(folder: Option<Folder>, log: Log, ledger: Ledger, pool: Table) -> Self {
+        Self { folder, log, ledger, pool, inputs: Vec::new(), extended: Arc::default() }
+    }
+
+    /// The same project, for another thread to work on as another process would.
+    pub fn twin(&self) -> Result<Self> {
+        let mut twin = Self::of(self.folder.clone(), self.log.twin()?, Ledger::default(), self.pool.clone());
+        twin.extended = Arc::clone(&self.extended);
+        twin.refresh().map(|()| twin)
+    }
+
+    /// Makes all that is recorded until [`release`](Self::release) one transaction.
+    pub fn hold(&mut self) -> Result<()> {
+        self.log.hold()
+    }
+
+    /// Commits what was recorded since [`hold`](Self::hold), or forgets it.
+    pub fn release(&mut self) -> Result<()> {
+        self.log.release().inspect_err(|_| self.ledger = Ledger::default())
     }
 
     /// Gives a space the inputs that are the columns of its points.
@@ -92,7 +119,10 @@ impl Project {
             match &self.folder {
                 _ if self.is_space() => self.pool = points::table(&self.inputs, self.ledger.points())?,
                 Some(folder) => self.pool = open_pool(folder, &self.ledger)?,
-                None => {}
+                None => {
+                    let extended = self.extended.lock().unwrap_or_else(PoisonError::into_inner);
+                    self.pool = extended.as_ref().unwrap_or(&self.pool).clone();
+                }
             }
         }
         Ok(())
@@ -128,6 +158,7 @@ impl Project {
             Ok((Some(entry), Some(outcome)))
         })?;
         if folder.is_none() {
+            *self.extended.lock().unwrap_or_else(PoisonError::into_inner) = Some(longer.clone());
             self.pool = longer;
         }
         Ok(outcome)

@@ -1,9 +1,12 @@
 -- One row for each call that changed the project.
 CREATE TABLE acts (
     id INTEGER PRIMARY KEY,
-    verb TEXT NOT NULL,       -- add (also at init), ask, tell, undo, cancel or excuse
+    verb TEXT NOT NULL,       -- add (also at init), ask, tell, undo, cancel, excuse, desk or name
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
     who TEXT,                 -- the login name
+    labeller TEXT,            -- tell, undo, desk: the name given on the page or at the terminal
+    old_class TEXT,           -- name: the class that is renamed, unless one is added
+    new_class TEXT,           -- name: what it is called now
     source TEXT,              -- add, tell: the file that was read
     class_type TEXT,          -- add, tell: integer, real or boolean, if the answers were not text
     added INTEGER,            -- add: how many rows; they are the next part in pool/. A space starts with 0
@@ -16,7 +19,7 @@ CREATE TABLE events (
     act INTEGER NOT NULL REFERENCES acts,
     position INTEGER NOT NULL,
     pool_row INTEGER NOT NULL, -- the row's position in the pool, or the point's number, from 0
-    kind TEXT NOT NULL,       -- placed, asked, answered, measured, skipped, failed, cancelled, ran or excused
+    kind TEXT NOT NULL,       -- placed, asked, answered, measured, skipped, failed, cancelled, ran, excused or desk
     class TEXT,               -- answered: the answer; a later one for the same row corrects it
     reason TEXT,              -- asked: why
     score REAL,               -- asked: what the strategy thought the row was worth
@@ -30,6 +33,7 @@ CREATE TABLE events (
     seconds REAL,             -- ran: how long the oracle took
     cost REAL,                -- ran: what it cost, if that is known
     error TEXT,               -- ran: why it failed, if it did
+    deed TEXT,                -- desk: a lease, an opinion, a settlement or a note, as JSON
     PRIMARY KEY (act, position)
 ) STRICT, WITHOUT ROWID;
 

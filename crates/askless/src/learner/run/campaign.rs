@@ -238,7 +238,8 @@ impl Campaign {
         let (events, class_type) = told.unwrap_or_else(|_| (vec![Event::Failed], None));
         let ran = Event::Ran(Ran { seconds: took.as_secs_f64(), cost, error: error.clone() });
         let events = [ran].into_iter().chain(events).map(|event| (row, event)).collect();
-        let entry = Entry { act: Act::Tell, source: Some("a run".into()), class_type, events };
+        let entry =
+            Entry { act: Act::Tell, source: Some("a run".into()), labeller: None, class_type, events };
         learner.project.record(|_| Ok((Some(entry), ())))?;
 
         self.progress.runs += 1;
