@@ -1,0 +1,54 @@
+// Small displays of progress and estimates.
+
+import { h } from "../dom.js";
+import { percent, rounded } from "../wording.js";
+
+/**
+ * A titled part of a panel.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function block(title, ...children) {
+  return h("section", { class: "block" }, h("h2", {}, title), children);
+}
+
+/**
+ * @param {string} value
+ * @param {string} words
+ */
+export function figure(value, words) {
+  return h("p", { class: "figure" }, h("b", {}, value), " ", h("span", {}, words));
+}
+
+/** @param {number} share */
+export function bar(share) {
+  return h("div", { class: "bar", "--to": Math.min(share, 1) }, h("i"));
+}
+
+/**
+ * An estimated share, and its interval on a scale from nothing to all.
+ * @param {Estimate} share
+ */
+export function estimate({ estimate, low, high }) {
+  return [
+    figure(percent(estimate), `likely ${percent(low)} to ${percent(high)}`),
+    h("div", { class: "bar interval", "--from": low, "--to": high, "--at": estimate }, h("i"), h("b")),
+  ];
+}
+
+/**
+ * What is known of the model's quality, as blocks.
+ * @param {Status | null} status
+ */
+export function quality(status) {
+  const { accuracy, recall, outputs = [] } = status ?? {};
+  const errors = outputs.map(({ name, error }) => {
+    if (!error) return block(`Error of ${name}`, h("p", { class: "faint" }, "It takes a few more answers to tell."));
+    const spread = h("p", { class: "faint" }, `${percent(error.relative)} of its standard deviation.`);
+    return block(`Error of ${name}`, figure(rounded(error.estimate), `likely ${rounded(error.low)} to ${rounded(error.high)}`), spread);
+  });
+  if (recall) return [block("Share of the hits found", estimate(recall))];
+  if (errors.length) return errors;
+  const unknown = h("p", { class: "faint" }, "It takes a few more answers to tell.");
+  return [block("Estimated accuracy", accuracy ? estimate(accuracy) : unknown)];
+}

@@ -1,0 +1,66 @@
+// The screen for labelling: the question, and a panel that says how it is going.
+
+import { h, icon, painter } from "../dom.js";
+import { hand } from "../hand.js";
+import { bar, block, figure, quality } from "../parts/figures.js";
+import { chip } from "../parts/row.js";
+import { showsGuesses, stage } from "../parts/stage.js";
+import { follow, state } from "../state.js";
+import { counted, grouped, percent, sentence } from "../wording.js";
+
+/** @type {View} */
+export function labelView(signal) {
+  const question = stage(signal);
+  const panel = h("aside", { class: "panel", "aria-label": "Progress", tabindex: 0 });
+  const paint = painter(panel);
+  follow(() => {
+    const card = hand.shown.length === 1 ? hand.cards[0] : undefined;
+    const { status, failure } = state.overview;
+    paint([state.overview, card?.id, showsGuesses()], () => [
+      failure && h("p", { class: "notice error" }, h("b", {}, "The model cannot be trained. "), sentence(failure), " Your answers are still saved."),
+      progress(),
+      quality(status),
+      status?.advice.length ? block("Advice", status.advice.map((line) => h("p", {}, line))) : null,
+      why(card),
+    ]);
+  }, signal);
+  return h("main", { class: "split" }, h("h1", { class: "unseen" }, "Label"), question, panel);
+}
+
+function progress() {
+  const { counts, status } = state.overview;
+  const total = status?.forecast?.total;
+  const isPool = !counts.inputs.length;
+  const words = isPool ? `of ${counted(counts.rows, "row")} answered` : "answered";
+  const others = [counts.skipped && `${grouped(counts.skipped)} skipped`, counts.failed && `${grouped(counts.failed)} failed`];
+  const remarks = [...others, total && !status.done && `about ${grouped(Math.max(total - counts.answered, 1))} more to finish`].filter(Boolean);
+  return block(
+    "Progress",
+    figure(grouped(counts.answered), words),
+    isPool && bar(status?.done ? 1 : counts.answered / (total ?? counts.rows)),
+    remarks.length > 0 && h("p", { class: "faint" }, sentence(remarks.join(", "))),
+    status?.done && h("a", { class: "button primary", href: "#results" }, "See the results"),
+  );
+}
+
+/** @param {Card | undefined} card */
+function why(card) {
+  if (state.overview.auditing && !state.overview.status?.certificate) {
+    const text = "Your answers are checking the machine’s labels, so its guesses are hidden. A skipped or changed answer counts against it.";
+    return block("Audit", h("p", { class: "lead" }, icon("hidden"), h("span", {}, text)));
+  }
+  if (!card?.reason) return null;
+  const guess = showsGuesses() ? card.guesses[0] : undefined;
+  const weights = card.fields.flatMap((field) => field.pieces.map((piece) => piece.weight));
+  const legend = [
+    weights.some((weight) => weight > 0) && h("mark", { class: "for" }, "words for it"),
+    " ",
+    weights.some((weight) => weight < 0) && h("mark", { class: "against" }, "words against"),
+  ];
+  return block(
+    "Why this row",
+    h("p", {}, sentence(card.reason)),
+    guess && h("p", { class: "guess" }, "The model guesses ", chip({ class: guess.class }), ` ${percent(guess.probability)}`),
+    guess && weights.length > 0 && h("p", { class: "legend" }, legend),
+  );
+}

@@ -1,0 +1,41 @@
+//! Pictures and downloads. No request names a file: a picture is asked for by its row.
+
+use std::sync::Arc;
+
+use axum::extract::Query;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::{Shared, Site, escaped, on};
+use crate::error::Problem;
+
+pub fn routes() -> OpenApiRouter<Arc<Site>> {
+    OpenApiRouter::new().routes(routes!(export))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Export {
+    /// The file's extension, as for `askless export -o`. The default is `csv`.
+    format: Option<String>,
+    /// Give rows with no answer the model's label. It is refused during an audit.
+    #[serde(default)]
+    fill: bool,
+}
+
+/// Every row with its answer, as a file
+#[utoipa::path(get, path = "/api/export", params(Export), responses((status = OK, description = "The file.", content_type = "application/octet-stream")))]
+async fn export(site: Shared, Query(query): Query<Export>) -> Result<Response, Problem> {
+    let format = query.format.unwrap_or_else(|| "csv".into());
+    let disposition = format!("attachment; filename*=UTF-8''labels.{}", escaped(&format));
+    let bytes = on(site, move |site| {
+        let (table, mut bytes) = (site.desk.export(query.fill)?, Vec::new());
+        askless::data::write_csv(&table, &mut bytes, &Default::default())?;
+        Ok(bytes)
+    });
+    Ok(([(header::CONTENT_DISPOSITION, disposition)], bytes.await?).into_response())
+}
