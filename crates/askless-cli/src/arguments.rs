@@ -11,7 +11,10 @@ use crate::goal::{Goal, StopRules, methods};
 
 const EXAMPLE: &str = "\
 Examples:
+  askless demo                                 # try it on handwritten digits
+
   askless init birds --pool birds.csv --classify species
+  askless label birds                          # answer in the browser, or:
   askless ask birds -n 20 -o questions.csv     # fill in the species column
   askless tell birds questions.csv             # then ask again
   askless export birds --fill -o labelled.csv
@@ -55,6 +58,11 @@ In a space, a line may have inputs in place of an id: an earlier result, or a re
         /// A table of answers, such as the questions filled in
         file: PathBuf,
     },
+    /// Answer questions in the browser or at the prompt, alone or as a team
+    #[command(after_help = "\
+The link goes to standard output. It also opens the JSON API, which /api/openapi.json describes.
+Every answer is on the disk as it is given, so stopping loses nothing.")]
+    Label(crate::label::Label),
     /// Ask, run a command to answer, and tell, until a budget or a stop rule ends it
     #[command(after_help = "\
 The command is started without a shell. {column} in an argument becomes that value, and the whole
@@ -111,6 +119,19 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
         #[arg(value_name = "ID", allow_negative_numbers = true)]
         ids: Vec<String>,
     },
+    /// Rename a class in every answer, or merge it into another
+    Rename {
+        /// The project's folder
+        project: PathBuf,
+        /// The class
+        #[arg(allow_negative_numbers = true)]
+        old: String,
+        /// Its new name, or the class that it joins
+        #[arg(allow_negative_numbers = true)]
+        new: String,
+    },
+    /// Label a few handwritten ones and sevens in the browser, and watch the rest be classified
+    Demo(crate::label::Demo),
     /// Replay strategies against a table's known answers, and show their learning curves
     #[command(after_help = methods())]
     Simulate(Box<Simulate>),
@@ -236,7 +257,7 @@ pub struct Simulate {
 }
 
 /// Seconds, or a time with its units.
-fn duration(text: &str) -> Result<Duration, String> {
+pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let time = seconds.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero());
     time.ok_or_else(|| "write a time such as 90, 90s, 15m, 2h or 1d".into())

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod goal;
+mod label;
 mod output;
 mod plot;
 mod progress;
 mod run;
 mod simulate;
+mod terminal;
 mod verbs;
 
 use std::ffi::OsString;
@@ -38,6 +40,9 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Init(init) => verbs::init(*init, files),
         Verb::Ask(ask) => verbs::ask(&ask, files),
         Verb::Tell { project, file } => verbs::tell(&project, &file, files),
+        Verb::Label(label) => label::label(&label),
+        Verb::Demo(demo) => label::demo(&demo),
+        Verb::Rename { project, old, new } => label::rename(&project, &old, &new),
         Verb::Run(run) => run::run(*run),
         Verb::Status { project, json } => verbs::status(&project, json),
         Verb::Predict { project, file, output } => verbs::predict(&project, &file, &output.path, files),

@@ -31,7 +31,8 @@ pub fn init(arguments: Init, files: Files) -> Outcome {
     say(format_args!("Made {project} from {origin}.\n"));
     say(describe(&learner.columns()?, learner.settings(), &status));
     say(format_args!("To change {change}, edit {}.", arguments.project.join("askless.toml").display()));
-    say(format_args!("Next: askless ask {project} -o questions.csv"));
+    say(format_args!("Next: askless label {project}"));
+    say(format_args!("  or: askless ask {project} -o questions.csv"));
     if pool.is_none() {
         let holes: String = status.inputs.iter().map(|name| format!(" {{{name}}}")).collect();
         say(format_args!("  or: askless run {project} --budget 40 -- ./simulator{holes}"));
@@ -232,7 +233,7 @@ pub fn read(files: Files, settings: &Settings, file: &Path) -> Outcome<Table> {
 }
 
 /// The counts after a change. The change is already safe, so a failure to count is not reported as its failure.
-fn standing(learner: &mut Learner) -> String {
+pub fn standing(learner: &mut Learner) -> String {
     let sentence = |status: Status| {
         let (answered, pending) = (grouped(status.answered), grouped(status.pending));
         let rows =

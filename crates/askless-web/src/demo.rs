@@ -65,6 +65,7 @@ impl Demo {
         let mut settings = Settings::classify(DIGIT);
         (settings.classes, settings.strategy, settings.seed) =
             (vec!["1".into(), "7".into()], strategy.into(), seed);
+        settings.embed = vec!["none".into()];
         Learner::new(&self.images, settings)
     }
 

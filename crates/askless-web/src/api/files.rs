@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::Query;
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -14,7 +14,29 @@ use super::{Shared, Site, escaped, on};
 use crate::error::Problem;
 
 pub fn routes() -> OpenApiRouter<Arc<Site>> {
-    OpenApiRouter::new().routes(routes!(export))
+    OpenApiRouter::new().routes(routes!(picture)).routes(routes!(export))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Cell {
+    /// The row.
+    id: String,
+    /// The name of one of its fields that is an image or a molecule.
+    column: String,
+}
+
+/// A row's image, or a drawing of its molecule
+#[utoipa::path(get, path = "/api/picture", params(Cell), responses((status = OK, description = "The picture.", content_type = "image/*")))]
+async fn picture(site: Shared, Query(cell): Query<Cell>) -> Result<Response, Problem> {
+    let picture = on(site, |site| site.desk.picture(cell.id, cell.column)).await?;
+    let picture = picture.ok_or_else(|| Problem::new(StatusCode::NOT_FOUND, "that cell has no picture"))?;
+    let headers = [
+        (header::CONTENT_TYPE, picture.media_type),
+        (header::CACHE_CONTROL, "private, max-age=3600"),
+        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'; sandbox"),
+    ];
+    Ok((headers, picture.bytes).into_response())
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -16,13 +16,30 @@ use crate::Score;
 use crate::error::Problem;
 
 pub fn routes() -> OpenApiRouter<Arc<Site>> {
-    OpenApiRouter::new().routes(routes!(history)).routes(routes!(rest)).routes(routes!(demo))
+    OpenApiRouter::new()
+        .routes(routes!(history))
+        .routes(routes!(search))
+        .routes(routes!(rest))
+        .routes(routes!(demo))
 }
 
 /// The rows that have been answered, skipped or noted, the latest first
 #[utoipa::path(get, path = "/api/history", params(Filter, Part), responses((status = OK, description = "The rows.", body = Listing)))]
 async fn history(site: Shared, Query(filter): Query<Filter>, Query(part): Query<Part>) -> Reply<Listing> {
     at(site, move |desk| desk.history(filter, part)).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Search {
+    /// From 1 to 64 keywords. Each may be the start of a longer word.
+    words: String,
+}
+
+/// The rows that have not been asked and hold any of these words, the best first
+#[utoipa::path(get, path = "/api/search", params(Search, Part), responses((status = OK, description = "The rows.", body = Listing)))]
+async fn search(site: Shared, Query(search): Query<Search>, Query(part): Query<Part>) -> Reply<Listing> {
+    at(site, move |desk| desk.search(search.words, part)).await
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -54,7 +54,7 @@ impl Learner {
         })
     }
 
-    fn matching(&self, words: &str, count: usize) -> Result<Vec<(RowId, f32)>> {
+    pub(super) fn matching(&self, words: &str, count: usize) -> Result<Vec<(RowId, f32)>> {
         let folded = words.to_lowercase();
         let mut keywords: Vec<&str> =
             folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

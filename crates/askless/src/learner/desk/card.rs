@@ -3,18 +3,21 @@
 use std::collections::HashMap;
 
 use askless_core::RowId;
+use askless_data::{Picture, Table, Text};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::hints::{Guess, Hint};
-use super::is_blind;
+use super::{Desk, is_blind};
 use crate::ids::take;
 use crate::learner::teamwork::{in_force, is_disputed};
 use crate::project::{Note, Opinion, Standing, Verdict};
-use crate::{Learner, Result};
+use crate::{Learner, Result, Role, Settings};
 
 /// Nobody reads more columns than this.
 const MOST_FIELDS: usize = 200;
+/// A cell with more characters than this is set as prose, whatever the model takes it for.
+const LONGEST_VALUE: usize = 80;
 
 const SECOND_OPINION: &str = "a second opinion, to measure agreement";
 
@@ -85,24 +88,53 @@ pub struct Piece {
     pub weight: f32,
 }
 
+impl Field {
+    fn new(name: &str, role: Option<Role>, cell: &str) -> Self {
+        let (kind, value) = match role {
+            Some(Role::Image) => (FieldKind::Image, cell),
+            Some(Role::Pixel) => (FieldKind::Image, ""),
+            Some(Role::Molecule) => (FieldKind::Molecule, cell),
+            Some(Role::Text) => (FieldKind::Text, cell),
+            _ if cell.chars().nth(LONGEST_VALUE).is_some() => (FieldKind::Text, cell),
+            _ => (FieldKind::Value, cell),
+        };
+        Self { name: name.into(), kind, value: value.into(), pieces: Vec::new() }
+    }
+}
+
+/// The columns worth showing, with their roles. The first pixel stands for the picture that all make up.
+fn shown(table: &Table, settings: &Settings) -> Vec<(usize, Option<Role>)> {
+    let mut has_pixel = false;
+    let column = |(column, name): (usize, String)| match settings.columns.get(&name).copied() {
+        Some(Role::Embedding) => None,
+        Some(Role::Pixel) if std::mem::replace(&mut has_pixel, true) => None,
+        None | Some(Role::Ignored) if settings.id.as_ref() == Some(&name) => None,
+        role => Some((column, role)),
+    };
+    table.names().into_iter().enumerate().filter_map(column).collect()
+}
+
+impl Desk {
+    /// The image or drawing of one of a card's fields, unless its cell is blank or cannot be read.
+    pub fn picture(&self, id: String, column: String) -> Result<Option<Picture>> {
+        self.reader.call(move |learner| {
+            let row = learner.row_named(&id)?;
+            Ok(learner.pictures(row.index())?.into_iter().find(|picture| picture.column == column))
+        })
+    }
+}
+
 impl Learner {
     /// These rows with all that has been said of them.
     pub(super) fn cards(&mut self, rows: &[RowId]) -> Result<Vec<Card>> {
         let (ids, table) = (self.ids()?.of(rows)?, take(self.project.pool(), rows)?);
-        let id = self.settings.id.as_deref().and_then(|id| table.find(id));
-        let shown: Vec<usize> =
-            (0..table.width()).filter(|&column| Some(column) != id).take(MOST_FIELDS).collect();
-        let more_fields = table.width() - shown.len() - usize::from(id.is_some());
-        let column = |&column: &usize| Ok((table.name(column), table.text(column)?));
-        let columns = shown.iter().map(column).collect::<Result<Vec<_>>>()?;
+        let mut shown = shown(&table, &self.settings);
+        let more_fields = shown.split_off(MOST_FIELDS.min(shown.len())).len();
+        let column = |(column, role)| Ok((table.name(column), role, table.text(column)?));
+        let columns = shown.into_iter().map(column).collect::<Result<Vec<_>>>()?;
         let ledger = self.project.ledger();
         let card = |(at, (id, &row)): (usize, (String, &RowId))| {
-            let field = |(name, cells): &(String, askless_data::Text)| Field {
-                name: name.clone(),
-                kind: if cells.get(at).len() > 40 { FieldKind::Text } else { FieldKind::Value },
-                value: cells.get(at).into(),
-                pieces: Vec::new(),
-            };
+            let field = |(name, role, cells): &(String, _, Text)| Field::new(name, *role, cells.get(at));
             let fields = columns.iter().map(field).collect();
             let card = Card { id, fields, more_fields, answer: in_force(ledger, row), ..Card::default() };
             let Some(voices) = ledger.team().voices.get(&row) else { return card };
@@ -135,7 +167,12 @@ impl Learner {
                 _ if is_blind(ledger) => {}
                 Some(Standing::Pending { asked, .. }) => {
                     let logged = asked.guess.clone().map(|(class, p)| Guess { class, probability: p as f32 });
-                    card.guesses = hints.remove(row).map_or(Vec::from_iter(logged), |hint| hint.guesses);
+                    let bare = || Hint { guesses: Vec::from_iter(logged), ..Hint::default() };
+                    let Hint { guesses, mut pieces } = hints.remove(row).unwrap_or_else(bare);
+                    for field in &mut card.fields {
+                        field.pieces = pieces.remove(&field.name).unwrap_or_default();
+                    }
+                    card.guesses = guesses;
                     card.reason = Some(asked.reason.clone());
                 }
                 _ => card.reason = Some(SECOND_OPINION.into()),

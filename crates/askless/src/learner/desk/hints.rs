@@ -1,10 +1,16 @@
 //! What the model makes of a question, to show beside it.
 
-use askless_core::{Progress, RowId};
+use std::collections::HashMap;
+
+use askless_core::{Features, Predictions, Progress, RowId};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Learner, Result};
+use super::card::Piece;
+use super::words;
+use crate::encoding::Encoding;
+use crate::ids::take;
+use crate::{Learner, Result, Role};
 
 /// How many classes are suggested for a row.
 const GUESSES: usize = 5;
@@ -22,23 +28,45 @@ pub struct Guess {
 pub(super) struct Hint {
     /// The likeliest first.
     pub guesses: Vec<Guess>,
+    /// Each text, by its column, with the words that sway the model.
+    pub pieces: HashMap<String, Vec<Piece>>,
 }
 
 impl Learner {
     /// Hints for these rows, from the model of `progress`. There are none until it knows two classes.
     pub(super) fn hints(&mut self, progress: &Progress, rows: &[RowId]) -> Result<Vec<(RowId, Hint)>> {
         let is_informed = progress.answers.iter().any(|answer| answer.class != progress.answers[0].class);
-        if rows.is_empty() || !is_informed || super::is_blind(self.project.ledger()) {
+        // The caller's own model reads the rows themselves, and copies of their features have none.
+        if rows.is_empty()
+            || !is_informed
+            || self.settings.model.is_custom()
+            || super::is_blind(self.project.ledger())
+        {
             return Ok(Vec::new());
         }
-        let features = self.encoding()?.pool.features().gather(rows);
-        let predictions =
-            self.with_classifier(progress, |core, progress| core.predict(progress, &features))?;
-        let hint = |(at, &row): (usize, &RowId)| (row, Hint { guesses: self.guesses(&predictions, at) });
-        Ok(rows.iter().enumerate().map(hint).collect())
+        let Encoding { encoder, pool } = self.encoding()?;
+        let table = take(self.project.pool(), rows)?;
+        let is_text = |column: &usize| self.settings.columns.get(&table.name(*column)) == Some(&Role::Text);
+        let columns: Vec<usize> = (0..table.width()).filter(is_text).collect();
+        let cells =
+            columns.iter().map(|&column| table.text(column)).collect::<askless_data::Result<Vec<_>>>()?;
+        let mut hints = Vec::new();
+        let predictions = self.predict_from(progress, &pool.features().gather(rows))?;
+        for (at, &row) in rows.iter().enumerate() {
+            let texts: Vec<&str> = cells.iter().map(|cells| cells.get(at)).collect();
+            let predict = |copies: &Features| self.predict_from(progress, copies);
+            let pieces = words::marked((&encoder, pool.features(), row), &texts, predict)?;
+            let pieces = columns.iter().map(|&column| table.name(column)).zip(pieces).collect();
+            hints.push((row, Hint { guesses: self.guesses(&predictions, at), pieces }));
+        }
+        Ok(hints)
     }
 
-    pub(super) fn guesses(&self, predictions: &askless_core::Predictions, at: usize) -> Vec<Guess> {
+    pub(super) fn predict_from(&mut self, progress: &Progress, rows: &Features) -> Result<Predictions> {
+        self.with_classifier(progress, |core, progress| core.predict(progress, rows))
+    }
+
+    pub(super) fn guesses(&self, predictions: &Predictions, at: usize) -> Vec<Guess> {
         let mut ranked: Vec<_> = predictions.classes().iter().zip(predictions.probabilities(at)).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(a.1));
         let guess =

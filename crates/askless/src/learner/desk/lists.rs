@@ -74,6 +74,15 @@ impl Desk {
         self.reader.call(move |learner| learner.listing(&learner.past(&filter), part))
     }
 
+    /// The rows that have not been asked and hold any of these words, as [`Learner::search`] ranks them.
+    pub fn search(&self, words: String, part: Part) -> Result<Listing> {
+        self.reader.call(move |learner| {
+            let rows: Vec<RowId> =
+                learner.matching(&words, usize::MAX)?.into_iter().map(|(row, _)| row).collect();
+            learner.listing(&rows, part)
+        })
+    }
+
     /// The model's labels for the rows with no answer, the most doubtful first; or those of one class.
     pub fn rest(&self, class: Option<String>, part: Part) -> Result<Listing> {
         self.consult(move |learner| learner.rest(class.as_deref(), part))
@@ -123,8 +132,7 @@ impl Learner {
         self.check_sighted()?;
         let (progress, features) =
             (self.project.ledger().progress(), self.encoding()?.pool.features().clone());
-        let predictions =
-            self.with_classifier(&progress, |core, progress| core.predict(progress, &features))?;
+        let predictions = self.predict_from(&progress, &features)?;
         let ledger = self.project.ledger();
         let label = |row: RowId| ledger.class(predictions.class(row.index()));
         let mut rows = RowId::range(0..self.rows);

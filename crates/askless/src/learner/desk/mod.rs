@@ -13,6 +13,7 @@ mod lists;
 mod overview;
 mod refusal;
 mod trainer;
+mod words;
 mod worker;
 
 use std::path::{Path, PathBuf};

@@ -93,7 +93,7 @@ impl Trainer {
         self.gave_up = Some(self.changed());
         let (asked, hints) = self.learner.call(|learner| {
             // The model is of the answers as they are now, and more may be told before the questions are logged.
-            let progress = learner.project.ledger().progress();
+            let progress = learner.sought();
             let (questions, _) = learner.ask_until(count, (&[], ""), &learner.settings.stop.clone())?;
             let rows: Vec<RowId> = questions.iter().map(|question| RowId(question.position as u32)).collect();
             Ok((rows.len(), learner.hints(&progress, &rows)?))
