@@ -58,6 +58,7 @@ pub struct Embedder {
     medium: Medium,
     identity: String,
     width: usize,
+    is_cached: bool,
     #[serde(skip)]
     network: Arc<OnceLock<Network>>,
 }
@@ -70,7 +71,7 @@ impl Embedder {
     pub fn default_for(medium: Medium) -> Self {
         let pinned = if medium == Medium::Text { &FOR_TEXT } else { &FOR_IMAGES };
         let (model, identity) = (pinned.name.to_owned(), pinned.identity());
-        Self { model, medium, identity, width: pinned.width, network: Arc::default() }
+        Self { model, medium, identity, width: pinned.width, is_cached: true, network: Arc::default() }
     }
 
     /// A BERT or DINOv2 model, from a folder or by its name on the Hugging Face Hub.
@@ -88,10 +89,15 @@ impl Embedder {
         Ok(Self {
             model: model.to_owned(),
             medium,
-            identity: files.identity(),
+            identity: files.identity(), is_cached: true,
             width,
             network: Arc::default(),
         })
+    }
+
+    /// The same, neither reading nor writing the user's cache of embeddings.
+    pub fn without_cache(self) -> Self {
+        Self { is_cached: false, ..self }
     }
 
     /// The model's name or folder.
@@ -168,7 +174,7 @@ impl Embedder {
         let mut missing: Vec<usize> =
             (0..keys.len()).filter(|&row| firsts[row] == row && key(row).is_some()).collect();
 
-        let (width, mut store) = (self.width, Store::open());
+        let (width, mut store) = (self.width, self.is_cached.then(Store::open).flatten());
         let (mut values, mut found) = (vec![0.0; keys.len() * width], vec![false; keys.len()]);
         if let Some(store) = &mut store {
             store.get(missing.iter().filter_map(keyed), |row, vector| {
