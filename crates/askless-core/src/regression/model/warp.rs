@@ -102,11 +102,16 @@ impl Warp {
     }
 
     pub fn apply(&self, value: f64) -> f64 {
-        (Bend::new(self.bend).apply(self.share(value)).value - self.centre) / self.spread
+        self.bent(Bend::new(self.bend), value)
+    }
+
+    fn bent(&self, bend: Bend, value: f64) -> f64 {
+        (bend.apply(self.share(value)).value - self.centre) / self.spread
     }
 
     pub fn apply_all(&self, values: &[f64]) -> Vec<f64> {
-        values.iter().map(|&value| self.apply(value)).collect()
+        let bend = Bend::new(self.bend);
+        values.iter().map(|&value| self.bent(bend, value)).collect()
     }
 
     pub fn invert(&self, latent: f64) -> f64 {

@@ -126,3 +126,15 @@ fn sparse_rows_are_learned() {
     let predicted = study.learner.predict(&study.progress, &Places::Rows(rows)).unwrap().remove(0).unwrap();
     assert!((0..300).all(|row| (predicted[row].value - worth(&[row as f64])).abs() < 0.3));
 }
+
+#[test]
+fn auto_notices_noise_that_varies() {
+    for (growth, varies) in [(4.0, true), (0.0, false)] {
+        let (mut study, mut draws) = (Study::auto(&[UNIT]), (0..).map(jitter));
+        let noise = |x: f64| 0.07 * (growth * (x - 0.5)).exp();
+        study.tell(&scatter(100, 1), |x| (12.0 * x[0]).sin() + noise(x[0]) * draws.next().unwrap());
+        let relies_on = study.assess().relies_on;
+        let leader = relies_on.split(')').next().unwrap();
+        assert_eq!(leader.contains("varying noise"), varies, "{relies_on}");
+    }
+}

@@ -6,8 +6,9 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::pairs::Pairs;
+use super::pairs::{Batch, Pairs};
 use super::term::{Evaluator, PAIRS, Term};
+use crate::numeric::vectorised;
 use crate::regression::domain::{Axis, Sites};
 use crate::regression::model::warp::{Bend, Bent};
 
@@ -24,6 +25,11 @@ impl Window {
     pub fn offset(&self, axis: usize, x: f64) -> f64 {
         (x - self.centre[axis]) * (-self.widths[axis]).exp()
     }
+
+    /// How fast the bell's logarithm falls along an axis.
+    pub fn fall(&self, axis: usize, x: f64) -> f64 {
+        self.offset(axis, x) * (-self.widths[axis]).exp()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,17 +38,20 @@ pub(super) struct Kernel {
     pub constant: f64,
     /// For each axis, or for none.
     pub bends: Vec<f64>,
+    /// For each axis, where its levels lie. A category's bend is the logarithm of their scale.
+    pub effects: Vec<Vec<f64>>,
     pub terms: Vec<Term>,
     pub window: Option<Window>,
 }
 
-/// The derivatives of a weighted sum of a kernel's values.
-pub(super) struct Slopes {
-    pub terms: Vec<Term>,
-    /// By each axis's part of the pairs' direction.
-    pub along: Vec<f64>,
-    /// By the logarithm of the window at each column's site; with lower pairs, at each site.
-    pub windows: Vec<f64>,
+/// What [`Kernel::differentiate`] shows of a batch: the derivative of each pair's value by one thing.
+pub(super) enum By {
+    /// The next of the terms' settings.
+    Setting,
+    /// An axis's part of the pairs' direction.
+    Direction(usize),
+    /// The logarithm of the product of the two windows.
+    Windows,
 }
 
 impl Kernel {
@@ -63,6 +72,13 @@ impl Kernel {
             if let Some(window) = &self.window {
                 let exponents = exponents.iter_mut().zip(sites.column(axis));
                 exponents.for_each(|(sum, &x)| *sum -= 0.5 * window.offset(axis, x).powi(2));
+            }
+        }
+        for (axis, effects) in self.effects.iter().enumerate().filter(|(_, effects)| !effects.is_empty()) {
+            let scale = self.bends.get(axis).map_or(1e-3, |bend| bend.exp());
+            for (x, slope) in placed.col_as_slice_mut(axis).iter_mut().zip(slopes.col_as_slice_mut(axis)) {
+                *x = scale * effects[*x as usize];
+                *slope = derivative(&Bent { value: *x, by_value: 0.0, by_bend: *x });
             }
         }
         placed.resize_with(sites.len(), sites.width() + 1, |site, _| exponents[site].max(-60.0).exp());
@@ -101,39 +117,51 @@ impl Kernel {
         matrix
     }
 
-    /// Differentiates Σ weight × value over the pairs. `weights(column)` has an entry for each row.
-    pub fn pull<'w>(&self, pairs: Pairs<'_>, weights: impl Fn(usize) -> &'w [f64]) -> Slopes {
-        let mut slopes = Slopes {
-            terms: self.terms.iter().map(|term| Term::new(term.form, term.shape, self.axes.len())).collect(),
-            along: vec![0.0; self.axes.len()],
-            windows: vec![0.0; pairs.columns.len()],
-        };
+    /// Shows `visit` the derivatives of each batch of pairs: by the terms' settings in order, by the
+    /// direction if the pairs have one, and by the windows if the kernel has one.
+    #[inline(always)]
+    pub fn differentiate(&self, pairs: Pairs<'_>, mut visit: impl FnMut(&Batch, By, &[f64])) {
         let mut terms: Vec<Evaluator> = self.terms.iter().map(Evaluator::new).collect();
+        let mut along = vec![[0.0; PAIRS]; pairs.direction.map_or(0, |_| self.axes.len())];
         pairs.for_each_batch(&self.axes, |batch| {
-            let lane = &mut [0.0; PAIRS][..batch.count];
-            for run in &batch.runs {
-                lane[run.lanes.clone()].copy_from_slice(&weights(run.column)[run.rows.clone()]);
-            }
-            for (index, (term, gradient)) in terms.iter_mut().zip(&mut slopes.terms).enumerate() {
-                let windowed = self.window.is_some() && index + 1 == self.terms.len();
-                if windowed {
-                    lane.iter_mut().zip(&batch.windows).for_each(|(weight, g)| *weight *= g);
-                }
-                term.evaluate(&batch.squares, batch.count);
-                term.pull(lane, &batch.squares, &batch.changes, gradient, &mut slopes.along);
-                if windowed {
-                    lane.iter_mut().zip(&term.values).for_each(|(weight, value)| *weight *= value);
-                    for run in &batch.runs {
-                        let parts = &lane[run.lanes.clone()];
-                        slopes.windows[run.column] += parts.iter().sum::<f64>();
-                        if pairs.lower {
-                            let sums = slopes.windows[run.rows.clone()].iter_mut();
-                            sums.zip(parts).for_each(|(sum, part)| *sum += part);
+            terms.iter_mut().for_each(|term| term.evaluate(&batch.squares, batch.count));
+            vectorised(
+                #[inline(always)]
+                || {
+                    let (mut by_square, mut by_share, count) = ([0.0; PAIRS], [0.0; PAIRS], batch.count);
+                    let (by_square, by_share) = (&mut by_square[..count], &mut by_share[..count]);
+                    along.iter_mut().for_each(|lane| lane[..count].fill(0.0));
+                    if let (Some(last), Some(_)) = (terms.last_mut(), &self.window) {
+                        last.confine(&batch.windows);
+                    }
+                    for (term, settings) in terms.iter().zip(&self.terms) {
+                        visit(batch, By::Setting, &term.values[..count]);
+                        for (axis, squares) in batch.squares.iter().enumerate() {
+                            term.differentiate(axis, by_square, by_share);
+                            if let Some(along) = along.get_mut(axis) {
+                                let parts = by_square.iter().zip(&batch.changes[axis]);
+                                along
+                                    .iter_mut()
+                                    .zip(parts)
+                                    .for_each(|(sum, (by, change))| *sum += by * change);
+                            }
+                            by_square.iter_mut().zip(squares).for_each(|(by, square)| *by *= -2.0 * square);
+                            visit(batch, By::Setting, by_square);
+                            if !settings.shares.is_empty() {
+                                visit(batch, By::Setting, by_share);
+                            }
                         }
                     }
-                }
-            }
+                    for (axis, lane) in
+                        along.iter().enumerate().filter(|(axis, _)| self.axes[*axis] != Axis::Bulk)
+                    {
+                        visit(batch, By::Direction(axis), &lane[..count]);
+                    }
+                    if let (Some(last), Some(_)) = (terms.last(), &self.window) {
+                        visit(batch, By::Windows, &last.values[..count]);
+                    }
+                },
+            );
         });
-        slopes
     }
 }

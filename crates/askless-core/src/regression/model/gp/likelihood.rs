@@ -1,30 +1,74 @@
 //! The marginal likelihood of a Gaussian process, and its gradient (Rasmussen and Williams, 5.4.1).
 //!
 //! For warped answers z with covariance G and α = G⁻¹z, the cost is ½ zᵀα + ½ ln|2πG| less the
-//! logarithm of the warp's Jacobian, and its derivative by G is ½ (G⁻¹ − ααᵀ). Cost: O(answers³).
+//! logarithm of the warp's Jacobian, and its derivative by G is ½ (G⁻¹ − ααᵀ). With Gᵢ the derivative
+//! of G by a setting, the average information is ½ (Gᵢα)ᵀ G⁻¹ (Gⱼα). Cost: O(answers³).
 
-use std::f64::consts::TAU;
+use std::f64::consts::{SQRT_2, TAU};
 
 use faer::{ColRef, Mat};
 
-use super::noise::{Noise, NoiseSurface};
-use super::pairs::Pairs;
-use super::term::Term;
+use super::kernel::By;
+use super::noise::Noise;
+use super::pairs::{Batch, Pairs};
+use super::term::{Lane, PAIRS};
 use super::tuned::Tuned;
 use crate::Result;
-use crate::numeric::{InverseFactor, inner};
+use crate::numeric::{InverseFactor, Random, inner};
 use crate::regression::domain::Sites;
 use crate::regression::model::Data;
 use crate::regression::model::warp::Bend;
 
-/// No answer's noise is below this share of the prior variance, which keeps G positive definite.
-const JITTER: f64 = 1e-12;
+/// Every answer has this share of its prior variance as further noise, which keeps G positive definite.
+pub(super) const JITTER: f64 = 1e-12;
+
+/// The answers that a search looks at.
+pub(crate) struct Sample<'a> {
+    /// These set the output's scale.
+    pub all: &'a Data<'a>,
+    pub data: Data<'a>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(all: &'a Data<'a>, most: usize) -> Self {
+        Self { all, data: all.select(&Random::new(all.seed).sample(all.len(), most)) }
+    }
+}
+
+/// The cost at some settings, and what its derivatives start from.
+pub(super) struct Evaluation {
+    /// With the answers measured in their range.
+    pub cost: f64,
+    placed: Sites,
+    by_bend: Sites,
+    factor: InverseFactor,
+    targets: Vec<f64>,
+    alpha: Vec<f64>,
+}
+
+/// For each setting, the cost's derivative and Gᵢα.
+struct Slopes<'a> {
+    alpha: &'a [f64],
+    gradient: Vec<f64>,
+    moves: Mat<f64>,
+}
+
+impl Slopes<'_> {
+    /// Adds one batch of a setting's Gᵢ. `weights` is the cost's derivative by each pair.
+    #[inline(always)]
+    fn add(&mut self, setting: usize, batch: &Batch, lane: &[f64], weights: &Lane) {
+        self.gradient[setting] += inner(lane, weights);
+        let moves = self.moves.col_as_slice_mut(setting);
+        for run in &batch.runs {
+            let (part, own) = (&lane[run.lanes.clone()], self.alpha[run.column]);
+            let twice = if run.rows.start == run.column { part[0] * own } else { 0.0 };
+            moves[run.rows.clone()].iter_mut().zip(part).for_each(|(sum, entry)| *sum += entry * own);
+            moves[run.column] += inner(part, &self.alpha[run.rows.clone()]) - twice;
+        }
+    }
+}
 
 impl Tuned {
-    fn jitter(&self) -> f64 {
-        JITTER * (self.kernel.constant + self.kernel.terms.iter().map(Term::peak).sum::<f64>())
-    }
-
     /// The variance of a known noise, in the warped units.
     fn known_noise(&self, given: Option<f64>) -> Option<f64> {
         let fixed = if let Noise::Fixed(deviation) = self.recipe.noise { Some(deviation) } else { None };
@@ -33,10 +77,9 @@ impl Tuned {
 
     /// The variance of the noise at each site. `given` may be shorter than the sites.
     pub(super) fn noises(&self, sites: &Sites, given: &[Option<f64>]) -> Vec<f64> {
-        let jitter = self.jitter();
-        let noise = |at: usize| match self.known_noise(given.get(at).copied().flatten()) {
-            Some(known) => known.max(jitter),
-            None => self.surface.logarithm(&self.kernel.axes, sites, at).exp() + jitter,
+        let noise = |at: usize| {
+            let known = self.known_noise(given.get(at).copied().flatten());
+            known.unwrap_or_else(|| self.surface.logarithm(&self.kernel.axes, sites, at).exp())
         };
         (0..sites.len()).map(noise).collect()
     }
@@ -44,97 +87,159 @@ impl Tuned {
     /// The factor of G for placed sites.
     pub(super) fn factor(&self, placed: &Sites, noises: &[f64]) -> Result<InverseFactor> {
         let mut covariance = self.kernel.matrix(Pairs::within(placed));
-        noises.iter().enumerate().for_each(|(at, noise)| covariance[(at, at)] += noise);
+        for (at, noise) in noises.iter().enumerate() {
+            covariance[(at, at)] += JITTER * covariance[(at, at)] + noise;
+        }
         InverseFactor::new(covariance.as_ref())
     }
 
-    /// The cost of the answers at `fitted`, in standard deviations of the range of all, and its
-    /// derivatives laid out as the settings are.
-    pub(super) fn likelihood(&self, all: &Data<'_>, fitted: &[usize]) -> Result<(f64, Self)> {
-        let data = all.select(fitted);
+    /// By how much the noise's surface misses the logarithm of a noise that was given. That is charged
+    /// for, so that the surface foretells the noise elsewhere.
+    fn miss(&self, data: &Data<'_>, at: usize) -> Option<f64> {
+        let known =
+            self.known_noise(data.noises[at]).filter(|_| !matches!(self.recipe.noise, Noise::Fixed(_)))?;
+        Some(self.surface.logarithm(&self.kernel.axes, &data.sites, at) - known.max(JITTER).ln())
+    }
+
+    pub(super) fn evaluate(&self, Sample { data, .. }: &Sample<'_>) -> Result<Evaluation> {
         let (placed, by_bend) = self.kernel.place(&data.sites, |bent| bent.by_bend);
         let factor = self.factor(&placed, &self.noises(&data.sites, &data.noises))?;
         let targets = self.warp.apply_all(&data.values);
-        let solved = factor.solve(ColRef::from_slice(&targets).as_mat());
-        let alpha = solved.col_as_slice(0);
-        let mut cost =
-            0.5 * (inner(&targets, alpha) + factor.log_determinant() + data.len() as f64 * TAU.ln());
+        let alpha = factor.solve(ColRef::from_slice(&targets).as_mat()).col_as_slice(0).to_vec();
+        let bend = Bend::new(self.warp.bend);
+        let of_answer = |at: usize| {
+            let stretch = bend.apply(self.warp.share(data.values[at])).by_value / self.warp.spread;
+            0.5 * (TAU.ln() + self.miss(data, at).unwrap_or(0.0).powi(2)) - stretch.ln()
+        };
+        let cost = 0.5 * (inner(&targets, &alpha) + factor.log_determinant())
+            + (0..data.len()).map(of_answer).sum::<f64>();
+        Ok(Evaluation { cost, placed, by_bend, factor, targets, alpha })
+    }
 
+    /// The cost's gradient by the settings, and their average information.
+    pub(super) fn derivatives(&self, sample: &Sample<'_>, evaluation: &Evaluation) -> (Vec<f64>, Mat<f64>) {
+        let (Evaluation { factor, alpha, .. }, size) = (evaluation, self.size());
         // Each pair below the diagonal stands for two.
         let mut weights: Mat<f64> = factor.lower_inverse();
         for (column, own) in alpha.iter().enumerate() {
             let entries = &mut weights.col_as_slice_mut(column)[column..];
             entries.iter_mut().zip(&alpha[column..]).for_each(|(entry, other)| *entry -= own * other);
-            entries[0] *= 0.5;
+            entries[0] *= 0.5 * (1.0 + JITTER);
         }
-        let direction = (!self.kernel.bends.is_empty()).then_some(&by_bend);
-        let pulled =
-            self.kernel.pull(Pairs { direction, ..Pairs::within(&placed) }, |at| weights.col_as_slice(at));
-        let mut slopes = self.clone();
-        (slopes.kernel.terms, slopes.kernel.bends) = (pulled.terms, pulled.along);
-        slopes.kernel.bends.truncate(self.kernel.bends.len());
-        if let (Some(window), Some(slope)) = (&self.kernel.window, &mut slopes.kernel.window) {
-            for axis in self.kernel.numbers() {
-                let offsets =
-                    data.sites.column(axis).iter().map(|&x| window.offset(axis, x)).zip(&pulled.windows);
-                let (first, second) =
-                    offsets.fold((0.0, 0.0), |sums, (z, w)| (sums.0 + w * z, sums.1 + w * z * z));
-                (slope.centre[axis], slope.widths[axis]) = (first * (-window.widths[axis]).exp(), second);
-            }
+        let mut slopes = Slopes { alpha, gradient: vec![0.0; size], moves: Mat::zeros(alpha.len(), size) };
+        self.pull_kernel(&sample.data, evaluation, &weights, &mut slopes);
+        let level = size - usize::from(self.recipe.bends_output) - self.surface.slopes.len() - 1;
+        let known = self.pull_noise(&sample.data, &weights, level, &mut slopes);
+        if self.recipe.bends_output {
+            self.pull_warp(sample, evaluation, size - 1, &mut slopes);
         }
-        cost += self.pull_noise(&data, &weights, &mut slopes);
-        let (jacobian, slope) = self.warp_cost(all, fitted, alpha);
-        slopes.warp.bend = slope;
-        Ok((cost + jacobian, slopes))
+        let whitened = factor.whiten(slopes.moves.as_ref());
+        (slopes.gradient, whitened.transpose() * &whitened * 0.5 + known.transpose() * &known)
     }
 
-    /// Fills in the derivatives by the noise's settings. Known noises pull the surface towards
-    /// themselves, so that it foretells the noise elsewhere; the cost of that is returned.
-    fn pull_noise(&self, data: &Data<'_>, weights: &Mat<f64>, slopes: &mut Self) -> f64 {
-        let (axes, mut cost, mut by_jitter) = (&self.kernel.axes, 0.0, 0.0);
-        let mut surface = NoiseSurface::new(axes, !self.surface.slopes.is_empty());
-        for at in 0..data.len() {
-            let logarithm = self.surface.logarithm(axes, &data.sites, at);
-            let slope = match self.known_noise(data.noises[at]) {
-                Some(_) if matches!(self.recipe.noise, Noise::Fixed(_)) => 0.0,
-                Some(known) => {
-                    let miss = logarithm - known.max(JITTER).ln();
-                    cost += 0.5 * miss * miss;
-                    miss
+    fn pull_kernel(
+        &self,
+        data: &Data<'_>,
+        evaluation: &Evaluation,
+        weights: &Mat<f64>,
+        slopes: &mut Slopes<'_>,
+    ) {
+        let (kernel, Evaluation { placed, by_bend, .. }) = (&self.kernel, evaluation);
+        // The derivatives of the logarithm of each site's window, by its centre and width on each axis.
+        let by_window = kernel.window.iter().flat_map(|window| {
+            kernel.numbers().flat_map(move |axis| {
+                let sites = data.sites.column(axis).iter();
+                let falls: Vec<f64> = sites.clone().map(|&x| window.fall(axis, x)).collect();
+                [falls, sites.map(|&x| window.offset(axis, x).powi(2)).collect()]
+            })
+        });
+        let by_window: Vec<Vec<f64>> = by_window.collect();
+        let pairs =
+            Pairs { direction: (!kernel.bends.is_empty()).then_some(by_bend), ..Pairs::within(placed) };
+        let (mut pair_weights, mut both) = ([0.0; PAIRS], [0.0; PAIRS]);
+        let (mut start, mut setting) = (None, 0);
+        kernel.differentiate(
+            pairs,
+            #[inline(always)]
+            |batch, by, lane| {
+                let first = Some((batch.runs[0].column, batch.runs[0].rows.start));
+                if start != first {
+                    (start, setting) = (first, 0);
+                    for run in &batch.runs {
+                        pair_weights[run.lanes.clone()]
+                            .copy_from_slice(&weights.col_as_slice(run.column)[run.rows.clone()]);
+                    }
+                }
+                if !matches!(by, By::Windows) {
+                    slopes.add(setting, batch, lane, &pair_weights);
+                    setting += 1;
+                    return;
+                }
+                for (offset, by_site) in by_window.iter().enumerate() {
+                    for run in &batch.runs {
+                        let parts = lane[run.lanes.clone()].iter().zip(&by_site[run.rows.clone()]);
+                        for (both, (value, other)) in both[run.lanes.clone()].iter_mut().zip(parts) {
+                            *both = value * (by_site[run.column] + other);
+                        }
+                    }
+                    slopes.add(setting + offset, batch, &both[..lane.len()], &pair_weights);
+                }
+            },
+        );
+    }
+
+    /// The noise's settings start at `level`. Returns the derivatives of each [`miss`](Self::miss).
+    fn pull_noise(
+        &self,
+        data: &Data<'_>,
+        weights: &Mat<f64>,
+        level: usize,
+        slopes: &mut Slopes<'_>,
+    ) -> Mat<f64> {
+        let given = if data.noises.iter().any(Option::is_some) { data.len() } else { 0 };
+        let (axes, mut known) = (&self.kernel.axes, Mat::zeros(given, slopes.gradient.len()));
+        for at in (0..data.len()).filter(|_| !matches!(self.recipe.noise, Noise::Fixed(_))) {
+            let (miss, noise) = (self.miss(data, at), self.surface.logarithm(axes, &data.sites, at).exp());
+            let mut add = |setting: usize, feature: f64| match miss {
+                Some(miss) => {
+                    slopes.gradient[setting] += miss * feature;
+                    known[(at, setting)] = feature;
                 }
                 None => {
-                    by_jitter += JITTER * weights[(at, at)];
-                    weights[(at, at)] * logarithm.exp()
+                    slopes.gradient[setting] += weights[(at, at)] * noise * feature;
+                    slopes.moves[(at, setting)] = slopes.alpha[at] * noise * feature;
                 }
             };
-            surface.level += slope;
-            self.surface.for_each_feature(axes, &data.sites, at, |_, to, value, _| {
-                surface.slopes[to] += slope * value
-            });
+            add(level, 1.0);
+            self.surface
+                .for_each_feature(axes, &data.sites, at, |_, to, feature, _| add(level + 1 + to, feature));
         }
-        slopes.surface = surface;
-        for (slope, term) in slopes.kernel.terms.iter_mut().zip(&self.kernel.terms) {
-            slope.variance += by_jitter * term.peak();
-        }
-        cost
+        known
     }
 
-    /// Minus the logarithm of the warp's Jacobian, and the whole cost's derivative by the bend.
-    fn warp_cost(&self, all: &Data<'_>, fitted: &[usize], alpha: &[f64]) -> (f64, f64) {
-        let (bend, warp, count) = (Bend::new(self.warp.bend), &self.warp, all.len() as f64);
-        let bent: Vec<_> = all.values.iter().map(|&value| bend.apply(warp.share(value))).collect();
-        let targets = warp.apply_all(&all.values);
+    /// The output's bend moves z where the other settings move G, and so stands in the information
+    /// as Gauss and Newton would have it.
+    fn pull_warp(
+        &self,
+        sample: &Sample<'_>,
+        evaluation: &Evaluation,
+        setting: usize,
+        slopes: &mut Slopes<'_>,
+    ) {
+        let (bend, warp, count) = (Bend::new(self.warp.bend), &self.warp, sample.all.len() as f64);
+        let by_bend = |value: f64| bend.apply(warp.share(value)).by_bend / warp.spread;
         // The bend moves the centre and the spread too.
-        let shift = bent.iter().map(|bent| bent.by_bend).sum::<f64>() / count;
-        let growth =
-            bent.iter().zip(&targets).map(|(bent, z)| bent.by_bend * z).sum::<f64>() / count / warp.spread;
-        let (mut cost, mut slope) = (0.0, 0.0);
-        for (&at, alpha) in fitted.iter().zip(alpha) {
-            cost -= (bent[at].by_value / warp.spread).ln();
-            slope += alpha * ((bent[at].by_bend - shift) / warp.spread - targets[at] * growth);
-            slope += growth - bend.log_slope_by_bend(warp.share(all.values[at]));
+        let (mut shift, mut growth) = (0.0, 0.0);
+        for (&value, target) in sample.all.values.iter().zip(warp.apply_all(&sample.all.values)) {
+            let part = by_bend(value) / count;
+            (shift, growth) = (shift + part, growth + part * target);
         }
-        (cost, slope)
+        for (at, &value) in sample.data.values.iter().enumerate() {
+            let moved = by_bend(value) - shift - evaluation.targets[at] * growth;
+            slopes.gradient[setting] +=
+                slopes.alpha[at] * moved + growth - bend.log_slope_by_bend(warp.share(value));
+            slopes.moves[(at, setting)] = -SQRT_2 * moved;
+        }
     }
 }
 
@@ -165,7 +270,7 @@ mod tests {
             let text = format!("gp:kernel={kernel},length=0.4,variance=1.5,noise=0.1");
             let estimator = catalogue::regression(&text, "auto").unwrap().estimator;
             let tuning = estimator.tune(&data, None).unwrap();
-            let cost = tuning[0].1.likelihood(&data, &(0..25).collect::<Vec<_>>()).unwrap().0;
+            let cost = tuning[0].1.evaluate(&Sample::new(&data, 25)).unwrap().cost;
             let member = estimator.fit(&data, &tuning).unwrap().remove(0);
             let (warp, at) = (member.warp, member.posterior.at(&all.sites.select(&[25, 26])));
             let (scale, both) = (warp.unit(0.0).powi(2), member.posterior.covariance(&at, &at)[(0, 1)]);

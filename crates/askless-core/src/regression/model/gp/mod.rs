@@ -1,27 +1,27 @@
 //! Gaussian processes with a length for each input, tuned by marginal likelihood under weak priors.
 
 mod kernel;
+mod levels;
 mod likelihood;
 mod noise;
 mod pairs;
 mod posterior;
+mod prior;
+mod race;
+mod search;
 mod term;
 mod tuned;
 
 use rayon::prelude::*;
 
 pub(crate) use noise::Noise;
+pub(crate) use race::{evidence_against, race};
 pub(crate) use term::{Form, Shape};
 pub(crate) use tuned::{Recipe, Tuned};
 
 use super::{Data, Estimator, Member, Tuning};
 use crate::Result;
 use crate::catalogue::Settings;
-
-/// A search from nothing looks at this many answers at most, and makes this many evaluations.
-pub(super) const ROUGH: (usize, usize) = (160, 80);
-/// With more answers, the best settings so far are carried on like this.
-pub(super) const FINE: (usize, usize) = (500, 20);
 
 /// One process, of the form that the user names.
 #[derive(Debug)]
@@ -67,10 +67,9 @@ impl Estimator for GaussianProcess {
     fn tune(&self, data: &Data<'_>, _: Option<&Tuning>) -> Result<Tuning> {
         // With few answers the likelihood often has a smooth peak and a rough one.
         let stretches: &[f64] = if data.len() <= 100 { &[1.0, 0.3] } else { &[1.0] };
-        let search = |&stretch: &f64| rough(Tuned::start(&self.recipe, data).stretched(stretch), data);
-        let found: Vec<Tuned> = stretches.par_iter().map(search).collect::<Result<_>>()?;
-        let best = found.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost));
-        best.into_iter().map(|best| Ok((1.0, fine(best, data)?))).collect()
+        let starts = stretches.iter().map(|&stretch| Tuned::start(&self.recipe, data).stretched(stretch));
+        let found = race(starts.collect(), data, 1, false)?;
+        Ok(found.into_iter().map(|best| (1.0, best)).collect())
     }
 
     fn fit(&self, data: &Data<'_>, tuning: &Tuning) -> Result<Vec<Member>> {
@@ -80,16 +79,6 @@ impl Estimator for GaussianProcess {
     fn is_fixed(&self) -> bool {
         self.recipe.length.is_some() && self.recipe.variance.is_some()
     }
-}
-
-/// The first search. Equal answers say nothing of the settings, which then stay as they start.
-pub(super) fn rough(start: Tuned, data: &Data<'_>) -> Result<Tuned> {
-    start.improved(data, ROUGH.0, if data.varies() { ROUGH.1 } else { 1 })
-}
-
-/// The second search, where the first did not see every answer.
-pub(super) fn fine(tuned: Tuned, data: &Data<'_>) -> Result<Tuned> {
-    if data.len() > ROUGH.0 && data.varies() { tuned.improved(data, FINE.0, FINE.1) } else { Ok(tuned) }
 }
 
 pub(super) fn members(data: &Data<'_>, tuning: &Tuning, inducing: Option<usize>) -> Result<Vec<Member>> {

@@ -80,11 +80,11 @@ impl<'a> Pairs<'a> {
                     continue;
                 }
                 let (here, there) = (self.columns.column(at)[*column], &self.rows.column(at)[rows.clone()]);
-                if !axis.is_number() {
-                    squares.iter_mut().zip(there).for_each(|(square, &x)| *square = f64::from(x != here));
-                    continue;
+                // Two levels of a category are a unit apart, besides the distance between their effects.
+                let apart = f64::from(!axis.is_number());
+                for (square, &x) in squares.iter_mut().zip(there) {
+                    *square = (here - x) * (here - x) + if x == here { 0.0 } else { apart };
                 }
-                squares.iter_mut().zip(there).for_each(|(square, x)| *square = (here - x) * (here - x));
                 let Some(direction) = self.direction else { continue };
                 let (step, changes) =
                     (direction.column(at)[*column], batch.changes[at][lanes.clone()].iter_mut());

@@ -6,10 +6,12 @@
 
 use faer::{Col, ColRef, Mat, MatRef};
 
+use super::kernel::By;
+use super::likelihood::JITTER;
 use super::noise::Noise;
 use super::pairs::Pairs;
 use super::tuned::Tuned;
-use crate::numeric::{InverseFactor, eigen};
+use crate::numeric::{InverseFactor, eigen, inner};
 use crate::regression::domain::Sites;
 use crate::regression::model::low_rank::pulled_features;
 use crate::regression::model::{Data, Member, Outlook, Posterior, Pull};
@@ -140,10 +142,12 @@ impl Posterior for Process {
         let features = self.whiten(cross.as_ref(), false);
         let left =
             |(prior, known): (f64, ColRef<'_, f64>)| (prior - known.squared_norm_l2()).max(1e-15 * prior);
+        let priors = kernel.diagonal(&placed);
+        let noises = self.tuned.noises(sites, &[]).into_iter().zip(&priors);
         Outlook {
+            noise: noises.map(|(noise, prior)| noise + JITTER * prior).collect(),
             mean: (cross.transpose() * &self.alpha).iter().copied().collect(),
-            variance: kernel.diagonal(&placed).into_iter().zip(features.col_iter()).map(left).collect(),
-            noise: self.tuned.noises(sites, &[]),
+            variance: priors.into_iter().zip(features.col_iter()).map(left).collect(),
             placed,
             features,
         }
@@ -165,14 +169,24 @@ impl Posterior for Process {
         let others = pull.others.map(|(other, weights)| (&other.placed, weights));
         let mut gradient = vec![0.0; kernel.axes.len()];
         for (rows, weights) in [(&self.centres, &weights[..]), (&placed, &own)].into_iter().chain(others) {
-            let slopes = kernel
-                .pull(Pairs { direction: Some(&direction), ..Pairs::between(rows, &placed) }, |_| weights);
-            for axis in kernel.numbers() {
-                let x = site.column(axis)[0];
-                let fall =
-                    kernel.window.as_ref().map_or(0.0, |w| w.offset(axis, x) * (-w.widths[axis]).exp());
-                gradient[axis] += slopes.along[axis] - slopes.windows[0] * fall;
-            }
+            let pairs = Pairs { direction: Some(&direction), ..Pairs::between(rows, &placed) };
+            kernel.differentiate(
+                pairs,
+                #[inline(always)]
+                |batch, by, lane| {
+                    let sum = || inner(lane, &weights[batch.runs[0].rows.clone()]);
+                    match (by, &kernel.window) {
+                        (By::Direction(axis), _) => gradient[axis] += sum(),
+                        (By::Windows, Some(window)) => {
+                            let sum = sum();
+                            for axis in kernel.numbers() {
+                                gradient[axis] -= sum * window.fall(axis, site.column(axis)[0]);
+                            }
+                        }
+                        _ => {}
+                    }
+                },
+            );
         }
         if !matches!(recipe.noise, Noise::Fixed(_)) {
             let weight = pull.noise * surface.logarithm(&kernel.axes, site, 0).exp();

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::numeric::{decay, inner, vectorised};
+use crate::numeric::{decay, vectorised};
 
 /// The most pairs at once: few enough to stay in the nearest cache.
 pub(super) const PAIRS: usize = 256;
@@ -68,7 +68,7 @@ pub(crate) enum Form {
     Additive,
 }
 
-/// A term's settings, or a gradient by them. All are logarithms, but for ANOVA shares, which are logits.
+/// A term's settings. All are logarithms, but for ANOVA shares, which are logits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Term {
     pub form: Form,
@@ -165,46 +165,36 @@ impl Evaluator {
         }
     }
 
-    /// After [`evaluate`](Self::evaluate), adds the derivatives of Σ weight × value: by the settings to
-    /// `gradient`, and to `along` by each axis's direction, in which the squares change by `changes`.
-    pub fn pull(
-        &self,
-        weights: &[f64],
-        squares: &[Lane],
-        changes: &[Lane],
-        gradient: &mut Term,
-        along: &mut [f64],
-    ) {
-        vectorised(
-            #[inline(always)]
-            || {
-                gradient.variance += inner(weights, &self.values);
-                let (mut by_shape, mut by_square) = ([0.0; PAIRS], [0.0; PAIRS]);
-                let (by_shape, by_square) = (&mut by_shape[..weights.len()], &mut by_square[..weights.len()]);
-                by_shape.iter_mut().zip(weights).for_each(|(by, weight)| *by = weight * self.variance);
-                for axis in 0..squares.len() {
-                    let (shape, slope) = &self.shapes[axis.min(self.shapes.len() - 1)];
-                    let w = self.weights.get(axis).copied().unwrap_or(1.0);
-                    if self.form == Form::Anova {
-                        for (((by, weight), value), shape) in
-                            by_shape.iter_mut().zip(weights).zip(&self.values).zip(shape)
-                        {
-                            *by = weight * value / (1.0 - w + w * shape);
-                        }
-                        by_square.iter_mut().zip(shape).for_each(|(less, shape)| *less = shape - 1.0);
-                        gradient.shares[axis] += w * (1.0 - w) * inner(by_shape, by_square);
-                    } else if self.form == Form::Additive {
-                        gradient.shares[axis] += w * inner(by_shape, shape);
-                    }
-                    if axis < self.shapes.len() {
-                        by_square.iter_mut().zip(&*by_shape).zip(slope).for_each(|((by, a), b)| *by = a * b);
-                    }
-                    gradient.lengths[axis] -= 2.0 * w * self.rates[axis] * inner(by_square, &squares[axis]);
-                    if let Some(changes) = changes.get(axis) {
-                        along[axis] += w * self.rates[axis] * inner(by_square, changes);
-                    }
+    /// After [`evaluate`](Self::evaluate), writes the values' derivatives by an axis's squares and, if
+    /// it has one, by its share.
+    #[inline(always)]
+    pub fn differentiate(&self, axis: usize, by_square: &mut [f64], by_share: &mut [f64]) {
+        let (shape, slope) = &self.shapes[axis.min(self.shapes.len() - 1)];
+        let (w, rate) = (self.weights.get(axis).copied().unwrap_or(1.0), self.rates[axis]);
+        let lanes = by_square.iter_mut().zip(by_share).zip(shape.iter().zip(slope));
+        if self.form == Form::Anova {
+            for (((by_square, by_share), (shape, slope)), value) in lanes.zip(&self.values) {
+                let others = w * value / (1.0 - w + w * shape);
+                (*by_square, *by_share) = (others * rate * slope, others * (1.0 - w) * (shape - 1.0));
+            }
+        } else {
+            let scale = self.variance * w;
+            for ((by_square, by_share), (shape, slope)) in lanes {
+                (*by_square, *by_share) = (scale * rate * slope, scale * shape);
+            }
+        }
+    }
+
+    /// Multiplies each value by its pair's window.
+    #[inline(always)]
+    pub fn confine(&mut self, windows: &Lane) {
+        self.values.iter_mut().zip(windows).for_each(|(value, window)| *value *= window);
+        if self.form != Form::Anova {
+            for (shape, slope) in &mut self.shapes {
+                for lane in [shape, slope] {
+                    lane.iter_mut().zip(windows).for_each(|(value, window)| *value *= window);
                 }
-            },
-        );
+            }
+        }
     }
 }
