@@ -175,7 +175,7 @@ pub fn status(project: &Path, json: bool) -> Outcome {
 
 pub fn predict(project: &Path, file: &Path, output: &Path, files: Files) -> Outcome {
     let mut learner = Learner::open(project)?;
-    askless::data::check_output(output).map_err(Error::from)?;
+    learner.check_sheet_path(output)?;
     let rows = read(files, learner.settings(), file)?;
     let predictions = learner.predict(&rows)?;
     say_notes(&[learner.notes(), predictions.notes()].concat());
@@ -184,7 +184,7 @@ pub fn predict(project: &Path, file: &Path, output: &Path, files: Files) -> Outc
 
 pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcome {
     let mut learner = Learner::open(project)?;
-    askless::data::check_output(output).map_err(Error::from)?;
+    learner.check_sheet_path(output)?;
     let table = if fill { learner.export_filled() } else { learner.export() }?;
     say_notes(learner.notes());
     Ok(files.write(&table, output)?)

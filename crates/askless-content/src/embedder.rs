@@ -89,7 +89,8 @@ impl Embedder {
         Ok(Self {
             model: model.to_owned(),
             medium,
-            identity: files.identity(), is_cached: true,
+            identity: files.identity(),
+            is_cached: true,
             width,
             network: Arc::default(),
         })

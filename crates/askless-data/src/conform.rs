@@ -16,6 +16,13 @@ impl Table {
     ///
     /// It must have every column of the pool but the `optional` ones. Its further columns are kept.
     pub fn conformed(&self, pool: &Self, optional: &[&str]) -> Result<Self> {
+        match self.origin.omits_zeros {
+            true => self.spanning(crate::read::features_among(&pool.names()))?.rearranged(pool, optional),
+            false => self.rearranged(pool, optional),
+        }
+    }
+
+    fn rearranged(&self, pool: &Self, optional: &[&str]) -> Result<Self> {
         let shapes = |table: &Self| table.held().iter().map(|column| column.shape).collect::<Vec<_>>();
         if pool.held().len() == 1 && pool.matrix().is_some() && shapes(self) == shapes(pool) {
             return Ok(self.clone());

@@ -41,7 +41,7 @@ pub enum Error {
     Empty { file: String },
     #[error("{file} cannot be read as {format}: {cause}")]
     Unreadable { file: String, format: &'static str, cause: String },
-    #[error("{place}: this is not UTF-8 text; save the file as \"CSV UTF-8\"")]
+    #[error("{place}: this is not UTF-8 text, or is damaged; save the file as \"CSV UTF-8\"")]
     NotText { place: Place },
     #[error(
         "{place}: the header has {expected} cells, but this row has {found}; \

@@ -12,6 +12,9 @@ pub const SPARSE_COLUMNS: usize = 1 << 24;
 /// Bytes in one cell of a CSV or TSV file.
 pub const CELL_BYTES: usize = 16 << 20;
 
+/// Bytes in a file of JSON or RIS.
+pub const RECORD_BYTES: usize = i32::MAX as usize;
+
 /// Any gzipped file may unpack to this many bytes.
 pub const UNPACKED_BYTES: usize = 1 << 30;
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use askless_core::ClassId;
+use askless_data::composed;
 
 /// What the answers were before they became text, so that a typed front end can give them back alike.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,23 +92,30 @@ impl<'a> Speller<'a> {
 
     /// Admits the classes that are new among `answers`, each in its commonest spelling.
     ///
-    /// Codes such as `AA`, `Aa` and `aa` stay apart if each is common.
+    /// Codes such as `AA`, `Aa` and `aa` stay apart if each is common, whether or not one is known already:
+    /// a class that was split can be corrected, but one that was merged is lost.
     pub fn admit(&mut self, answers: impl Iterator<Item = &'a str>) {
         let mut spellings = HashMap::<&str, (usize, usize)>::new();
         for (position, answer) in answers.enumerate() {
             spellings.entry(answer).or_insert((0, position)).0 += 1;
         }
+        let counts: HashMap<_, _> =
+            spellings.iter().map(|(&spelling, &(count, _))| (spelling, count)).collect();
         let mut spellings: Vec<_> = spellings.into_iter().collect();
         spellings.sort_unstable_by_key(|&(_, (count, first))| (std::cmp::Reverse(count), first));
         let mut commonest = HashMap::new();
         for (spelling, (count, _)) in spellings {
             let folded = fold(spelling);
             let is_code = spelling.chars().count() <= 2 && !["y", "n", "no", "ok"].contains(&folded.as_str());
-            let classes = self.known.entry(folded.clone()).or_default();
-            if classes.is_empty() {
-                commonest.insert(folded, count);
-                classes.push(spelling);
-            } else if is_code && count > 2 && commonest.get(&folded).is_some_and(|&most| 20 * count > most) {
+            let most = *commonest.entry(folded.clone()).or_insert(count);
+            let classes = self.known.entry(folded).or_default();
+            let is_common =
+                |spelling| counts.get(spelling).is_some_and(|&count| count > 2 && 20 * count > most);
+            let is_apart = is_code
+                && is_common(spelling)
+                && classes.iter().any(|class| is_common(class))
+                && classes.iter().all(|class| composed(class) != composed(spelling));
+            if classes.is_empty() || is_apart {
                 classes.push(spelling);
             }
         }
@@ -117,7 +125,7 @@ impl<'a> Speller<'a> {
     pub fn class(&self, answer: &str) -> Option<&'a str> {
         match self.known.get(&fold(answer))?.as_slice() {
             [only] => Some(only),
-            several => several.iter().copied().find(|class| *class == answer),
+            several => several.iter().copied().find(|class| composed(class) == composed(answer)),
         }
     }
 }
@@ -125,7 +133,7 @@ impl<'a> Speller<'a> {
 fn fold(name: &str) -> String {
     match name.split_once('.') {
         Some((whole, zeros)) if whole.parse::<i64>().is_ok() && zeros == "0" => whole.into(),
-        _ => name.to_lowercase(),
+        _ => composed(name).to_lowercase(),
     }
 }
 
@@ -147,6 +155,14 @@ mod tests {
         speller.admit(["AA", "Aa", "aa", "Y", "y", "B"].repeat(3).into_iter().chain(["b"]));
         let read = ["AA", "Aa", "aa", "y", "b"].map(|answer| speller.class(answer));
         assert_eq!(read, ["AA", "Aa", "aa", "Y", "B"].map(Some));
+    }
+
+    #[test]
+    fn a_later_file_is_read_as_a_first_one_would_be() {
+        let mut speller = Speller::new(["AA", "B", "é"]);
+        speller.admit(["AA", "Aa", "b", "é", "e\u{301}"].repeat(3).into_iter());
+        let read = ["AA", "Aa", "b", "e\u{301}"].map(|answer| speller.class(answer));
+        assert_eq!(read, ["AA", "Aa", "B", "é"].map(Some));
     }
 
     #[test]

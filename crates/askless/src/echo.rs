@@ -25,7 +25,13 @@ pub(crate) fn agrees(original: &str, echoed: &str) -> bool {
     if exact.iter().flatten().any(|exact| shown.iter().flatten().any(|shown| rounds_to(exact, shown))) {
         return true;
     }
-    let words = |text: &str| text.split_whitespace().map(str::to_lowercase).collect::<Vec<_>>();
+    // A defused formula keeps its apostrophe when the CSV file is saved as a workbook.
+    let words = |text: &str| -> Vec<_> {
+        askless_data::composed(text.trim_start_matches('\''))
+            .split_whitespace()
+            .map(str::to_lowercase)
+            .collect()
+    };
     words(original) == words(echoed)
         || askless_data::same_quantity(original, echoed)
         || date_parts(original).is_some_and(|parts| Some(parts) == date_parts(echoed))
@@ -74,6 +80,8 @@ mod tests {
             ("two\r\nlines", "two\nlines"),
             ("2024-01-05", "1/5/24"),
             ("", "NA"),
+            ("=1+1", "'=1+1"),
+            ("café", "cafe\u{301}"),
             ("7", ""),
         ] {
             assert!(agrees(original, echoed), "{original} came back as {echoed}");

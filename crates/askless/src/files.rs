@@ -6,7 +6,8 @@ use askless_data::{ReadOptions, Table, WriteOptions};
 
 use crate::{Result, Settings, in_threads};
 
-/// Reads a table: CSV or TSV (also gzipped), Parquet or `.npy`. The path `-` is standard input.
+/// Reads a table: CSV or TSV, a workbook, Parquet, JSON Lines, RIS, LIBSVM, `.npy` or a folder of images. The path
+/// `-` is standard input, and `book.xlsx#name` is one sheet.
 pub fn read(path: impl AsRef<Path>) -> Result<Table> {
     Files::default().read(path.as_ref(), None)
 }
@@ -36,8 +37,12 @@ impl Files {
                 .map(Into::into)
                 .collect()
         };
-        let options =
-            ReadOptions { verbatim: self.verbatim, expected: settings.map(names).unwrap_or_default() };
+        let options = ReadOptions {
+            verbatim: self.verbatim,
+            expected: settings.map(names).unwrap_or_default(),
+            answer: settings.and_then(|settings| settings.outputs().first().map(ToString::to_string)),
+            sheet: None,
+        };
         in_threads(|| Ok(askless_data::read(path, &options)?))
     }
 

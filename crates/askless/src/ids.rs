@@ -1,7 +1,7 @@
 //! Ids, the only way in which rows are named outside the library.
 
 use askless_core::RowId;
-use askless_data::{Place, Table};
+use askless_data::{Place, Table, composed};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -10,7 +10,8 @@ use crate::{Error, Result};
 
 const CACHED: &str = "ids";
 
-/// Finds a pool's rows by id without reading its whole id column. Spaces around an id do not count.
+/// Finds a pool's rows by id without reading its whole id column. Spaces around an id do not count, nor
+/// does its Unicode form.
 pub(crate) struct Ids {
     pool: Table,
     /// The id column, and for each row 32 bits of its id's hash above its position, sorted.
@@ -69,7 +70,7 @@ impl Ids {
         let (places, rows): (Vec<_>, Vec<_>) = ids.iter().enumerate().flat_map(same_hash).unzip();
         let mut found = vec![None; ids.len()];
         for ((at, id), row) in places.into_iter().zip(self.of(&rows)?).zip(rows) {
-            if id.trim() == ids[at].trim() {
+            if composed(id.trim()) == composed(ids[at].trim()) {
                 found[at] = Some(row);
             }
         }
@@ -88,12 +89,12 @@ pub(crate) fn take(table: &Table, rows: &[RowId]) -> Result<Table> {
 }
 
 fn key(id: &str, row: usize) -> u64 {
-    xxh3_64(id.trim().as_bytes()) << 32 | row as u64
+    xxh3_64(composed(id.trim()).as_bytes()) << 32 | row as u64
 }
 
 fn index(pool: &Table, column: usize, place: impl Fn(usize) -> Place) -> Result<Vec<u64>> {
     let text = pool.text(column)?;
-    let id = |key: u64| text.get(key as u32 as usize).trim();
+    let id = |key: u64| composed(text.get(key as u32 as usize).trim());
     if let Some(row) = text.iter().position(|id| id.trim().is_empty()) {
         return Err(Error::EmptyId { place: place(row), column: pool.name(column) });
     }

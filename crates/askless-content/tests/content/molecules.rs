@@ -28,8 +28,14 @@ fn assert_counts(counts: &Sparse, expected: [(usize, u32, f32); 5]) {
 #[test]
 fn counts_are_those_of_rdkit() {
     let (_, counts) = Fingerprints::fit(&MOLECULES).unwrap();
-    assert_counts(&counts.fragments, [(25, 35, 1.0), (21, 30, 0.27451), (25, 37, 0.09091), (22, 33, 0.17241), (8, 21, 0.0)]);
-    assert_counts(&counts.pairs, [(51, 78, 1.0), (35, 55, 0.30392), (51, 91, 0.15753), (37, 66, 0.152), (6, 21, 0.0)]);
+    assert_counts(
+        &counts.fragments,
+        [(25, 35, 1.0), (21, 30, 0.27451), (25, 37, 0.09091), (22, 33, 0.17241), (8, 21, 0.0)],
+    );
+    assert_counts(
+        &counts.pairs,
+        [(51, 78, 1.0), (35, 55, 0.30392), (51, 91, 0.15753), (37, 66, 0.152), (6, 21, 0.0)],
+    );
 }
 
 #[test]
@@ -46,7 +52,10 @@ fn the_spelling_does_not_matter_and_what_is_unreadable_keeps_its_row() {
     let long = "C".repeat(5000);
     let smiles = ["Oc1ccccc1", "C1=CC=C(C=C1)O[H] phenol", "", "C1CC", "C(C", "not one", &long];
     let (_, counts) = Fingerprints::fit(&smiles).unwrap();
-    assert_eq!([counts.fragments.row(0), counts.pairs.row(0)], [counts.fragments.row(1), counts.pairs.row(1)]);
+    assert_eq!(
+        [counts.fragments.row(0), counts.pairs.row(0)],
+        [counts.fragments.row(1), counts.pairs.row(1)]
+    );
     assert_eq!(counts.unreadable.iter().map(|cell| cell.row).collect::<Vec<_>>(), [3, 4, 5, 6]);
     assert!((2..7).all(|row| counts.fragments.row(row).0.is_empty()));
     assert!(draw_molecule(smiles[0]).unwrap().contains("<svg") && draw_molecule(smiles[3]).is_none());

@@ -7,7 +7,10 @@ use image::{Rgb, RgbImage, Rgba, RgbaImage};
 #[track_caller]
 fn assert_near(vector: &[f32], expected: [f32; 6]) {
     let found: Vec<_> = vector.iter().step_by(64).collect();
-    assert!(found.iter().zip(expected).all(|(found, expected)| (*found - expected).abs() < 2e-5), "{found:?}");
+    assert!(
+        found.iter().zip(expected).all(|(found, expected)| (*found - expected).abs() < 2e-5),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -30,7 +33,9 @@ fn texts_agree_with_the_reference_whatever_their_neighbours_and_threads() {
 }
 
 fn pattern(width: u32, height: u32) -> RgbImage {
-    RgbImage::from_fn(width, height, |x, y| Rgb([x * y, x + 2 * y, (x / 20 + y / 20) % 2 * 255].map(|value| value as u8)))
+    RgbImage::from_fn(width, height, |x, y| {
+        Rgb([x * y, x + 2 * y, (x / 20 + y / 20) % 2 * 255].map(|value| value as u8))
+    })
 }
 
 #[test]
@@ -41,7 +46,8 @@ fn images_of_any_shape_agree_with_the_reference() {
     pattern(448, 112).save(path(1)).unwrap();
     std::fs::write(path(2), &std::fs::read(path(0)).unwrap()[..300]).unwrap();
     let embedder = Embedder::default_for(Medium::Images).without_cache();
-    let embedded = embedder.images(5, |row| (row < 4).then(|| Image::File(path(row))), &Interrupt::default()).unwrap();
+    let embedded =
+        embedder.images(5, |row| (row < 4).then(|| Image::File(path(row))), &Interrupt::default()).unwrap();
     assert_near(embedded.vectors.row(0), [-0.04498, -0.02512, 0.00263, 0.04377, -0.01219, 0.01069]);
     assert_near(embedded.vectors.row(1), [-0.04637, -0.02597, 0.00062, 0.05412, -0.02204, -0.01026]);
     assert_eq!(embedded.unreadable.iter().map(|cell| cell.row).collect::<Vec<_>>(), [2, 3]);
@@ -54,8 +60,10 @@ fn every_format_and_depth_gives_the_same_picture() {
     let is_dark = |x: u32, y: u32| x < 8 && y < 20;
     let plain = RgbImage::from_fn(32, 32, |x, y| Rgb([if is_dark(x, y) { 0 } else { 255 }; 3]));
     let clear = RgbaImage::from_fn(32, 32, |x, y| Rgba([0, 0, 0, if is_dark(x, y) { 255 } else { 0 }]));
-    let deep = image::ImageBuffer::from_fn(32, 32, |x, y| image::Luma([if is_dark(x, y) { 0 } else { 4095_u16 }]));
-    let files = ["a.bmp", "a.tiff", "a.webp", "a.gif", "clear.png", "deep.png"].map(|name| folder.path().join(name));
+    let deep =
+        image::ImageBuffer::from_fn(32, 32, |x, y| image::Luma([if is_dark(x, y) { 0 } else { 4095_u16 }]));
+    let files =
+        ["a.bmp", "a.tiff", "a.webp", "a.gif", "clear.png", "deep.png"].map(|name| folder.path().join(name));
     files[..4].iter().for_each(|file| plain.save(file).unwrap());
     clear.save(&files[4]).and(deep.save(&files[5])).unwrap();
     let pixels = Image::Pixels(Pixels { side: 32, values: plain.pixels().map(|pixel| pixel.0).collect() });
@@ -73,7 +81,11 @@ fn a_model_that_cannot_be_run_is_named_with_the_reason() {
     let model = folder.path().to_str().unwrap();
     let problem = |model| {
         let embedder = Embedder::named(model, &Interrupt::default());
-        embedder.and_then(|embedder| embedder.without_cache().texts(&["a"], &Interrupt::default())).err().unwrap().to_string()
+        embedder
+            .and_then(|embedder| embedder.without_cache().texts(&["a"], &Interrupt::default()))
+            .err()
+            .unwrap()
+            .to_string()
     };
     assert!(problem("../absent").contains("neither a folder nor a name"));
     assert!(problem(model).contains("config.json"));

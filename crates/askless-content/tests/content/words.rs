@@ -2,7 +2,10 @@ use askless_content::Vocabulary;
 
 fn cosine(words: &askless_core::Sparse, first: usize, second: usize) -> f32 {
     let ((ours, weights), (theirs, others)) = (words.row(first), words.row(second));
-    ours.iter().zip(weights).filter_map(|(key, weight)| Some(weight * others[theirs.binary_search(key).ok()?])).sum()
+    ours.iter()
+        .zip(weights)
+        .filter_map(|(key, weight)| Some(weight * others[theirs.binary_search(key).ok()?]))
+        .sum()
 }
 
 #[test]
@@ -17,9 +20,13 @@ fn weights_are_sublinear_tf_idf() {
 #[test]
 fn case_accents_as_typed_and_long_numbers_do_not_matter_but_order_does() {
     let (vocabulary, _) = Vocabulary::fit(&["Café call 0871234", "café call", "東京の鳥"]).unwrap();
-    let words = vocabulary.encode(&["CAFE\u{301}, call 0909999", "café call 0871234", "call café 0871234"]).unwrap();
+    let words =
+        vocabulary.encode(&["CAFE\u{301}, call 0909999", "café call 0871234", "call café 0871234"]).unwrap();
     assert!((cosine(&words, 0, 1) - 1.0).abs() < 1e-6 && cosine(&words, 1, 2) < 0.95);
-    assert_eq!(vocabulary.terms("京都の鳥").iter().map(|term| term.span.clone()).collect::<Vec<_>>(), [0..3, 6..9, 9..12]);
+    assert_eq!(
+        vocabulary.terms("京都の鳥").iter().map(|term| term.span.clone()).collect::<Vec<_>>(),
+        [0..3, 6..9, 9..12]
+    );
 }
 
 #[test]

@@ -4,8 +4,17 @@ pub(crate) mod date;
 pub(crate) mod formula;
 pub(crate) mod number;
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 use self::date::{Date, Order};
 use self::number::Mark;
+
+/// Text in Unicode's composed form. macOS and some exports write `é` as `e` and an accent, which looks the same.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
 
 /// Whether a cell says that its value is missing. This is for features only: `NA` is a valid id or class.
 pub fn is_blank(cell: &str) -> bool {

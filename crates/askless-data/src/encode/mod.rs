@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use askless_content::Term;
 use askless_core::{Features, Interrupt};
+pub(crate) use content::vectors::is_list;
 use foldhash::HashMap;
 pub use pictures::Picture;
 use rayon::prelude::*;
@@ -155,6 +156,7 @@ impl Encoder {
     pub fn encode_until(&self, table: &Table, interrupt: &Interrupt) -> Result<Encoded> {
         match &self.plan {
             Plan::Columns { pool_names, plain, contents } => {
+                let table = &table.spanning(crate::read::features_among(pool_names))?;
                 let names = |keep: fn(Role) -> bool| -> Vec<_> {
                     let kept = self.readings.iter().filter(|reading| keep(reading.role));
                     kept.map(|reading| reading.name.clone()).collect()
@@ -175,14 +177,18 @@ impl Encoder {
                 }
                 Ok(Encoded { features: Features::new(blocks)?, notes })
             }
-            Plan::Sparse(encoder) => match sparse::matrix_of(table) {
-                Some(matrix) if matrix.width() == encoder.width() => encoder.encode(matrix),
-                _ => {
-                    let names: Vec<_> = (0..encoder.width()).map(names::generated).collect();
-                    let columns: Vec<_> = table.holding(&names, &[&names])?.into_iter().map(Some).collect();
-                    encoder.encode(&conform::gathered(table, &columns, Shape::Sparse(encoder.width()))?)
+            Plan::Sparse(encoder) => {
+                let table = &table.spanning(0..encoder.width())?;
+                match sparse::matrix_of(table) {
+                    Some(matrix) if matrix.width() == encoder.width() => encoder.encode(matrix),
+                    _ => {
+                        let names: Vec<_> = (0..encoder.width()).map(names::generated).collect();
+                        let columns: Vec<_> =
+                            table.holding(&names, &[&names])?.into_iter().map(Some).collect();
+                        encoder.encode(&conform::gathered(table, &columns, Shape::Sparse(encoder.width()))?)
+                    }
                 }
-            },
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use foldhash::HashMap;
 
 use super::matrix::{self, SparseRows};
-use super::{Chunk, Column, Origin, Shape, Table, names};
+use super::{Chunk, Column, Origin, Positions, Shape, Table, names};
 use crate::{Error, Result, limits, memory};
 
 /// A type of number that a matrix can hold.
@@ -131,6 +131,17 @@ impl Table {
         });
         let origin = Origin { notes: notes.into_iter().collect(), repeated, ..Origin::default() };
         Ok(Self::new(source, rows, columns.collect::<Result<_>>()?, origin))
+    }
+
+    /// A table whose rows start at these lines of a text file.
+    pub(crate) fn from_lines(
+        source: &str,
+        columns: Vec<(String, ArrayRef)>,
+        lines: Vec<usize>,
+    ) -> Result<Self> {
+        let mut table = Self::from_columns(source, columns)?;
+        table.origin.positions = Positions::Lines(lines.into());
+        Ok(table)
     }
 
     pub(crate) fn from_values(source: &str, values: ArrayRef, rows: usize, columns: usize) -> Result<Self> {

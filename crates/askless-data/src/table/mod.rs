@@ -5,6 +5,7 @@ mod column;
 pub(crate) mod matrix;
 pub(crate) mod names;
 mod text;
+pub(crate) mod typed;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -50,6 +51,8 @@ pub(crate) struct Origin {
     /// The folder that holds the source, or that is the source.
     pub folder: Option<PathBuf>,
     pub is_folder: bool,
+    /// A feature that the source never mentions is 0.
+    pub omits_zeros: bool,
 }
 
 #[derive(Clone, Debug, Default)]

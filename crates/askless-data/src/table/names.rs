@@ -10,9 +10,9 @@ pub(crate) fn generated(position: usize) -> String {
     format!("x{position}")
 }
 
-/// A name without what people vary freely: letter case and outer spaces.
+/// A name without what people vary freely: letter case, outer spaces and the Unicode form.
 pub(crate) fn folded(name: &str) -> String {
-    name.trim().to_lowercase()
+    crate::composed(name.trim()).to_lowercase()
 }
 
 /// A header's names made distinct, and those that it repeated.

@@ -1,11 +1,12 @@
 //! The levels of a category, and each row's place among them.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::cell::is_blank;
+use crate::cell::{composed, is_blank};
 use crate::{Text, limits};
 
 /// The code of a cell that is none of the levels.
@@ -35,7 +36,7 @@ impl Levels {
                     .map_or(NO_LEVEL, |at| self.folded[at].1)
             }
         };
-        let codes: Vec<_> = counted.spellings.into_iter().map(code).collect();
+        let codes: Vec<_> = counted.spellings.iter().map(|name| code(name)).collect();
         counted.rows.into_iter().map(|spelling| codes[spelling as usize]).collect()
     }
 }
@@ -43,9 +44,9 @@ impl Levels {
 /// Every distinct value of a column, with how often it comes.
 pub(crate) struct Counted<'a> {
     /// The value of each distinct cell, and which of those each row has.
-    spellings: Vec<&'a str>,
+    spellings: Vec<Cow<'a, str>>,
     rows: Vec<u32>,
-    counts: HashMap<&'a str, usize>,
+    counts: HashMap<Cow<'a, str>, usize>,
     pub blanks: usize,
 }
 
@@ -56,7 +57,7 @@ impl<'a> Counted<'a> {
         text.iter().for_each(|cell| {
             let spelling = known.get(cell).copied().unwrap_or_else(|| {
                 known.insert(cell, spellings.len() as u32);
-                spellings.push(level(cell));
+                spellings.push(composed(level(cell)));
                 uses.push(0);
                 spellings.len() as u32 - 1
             });
@@ -64,7 +65,9 @@ impl<'a> Counted<'a> {
             rows.push(spelling);
         });
         let mut counts = HashMap::default();
-        spellings.iter().zip(uses).for_each(|(&level, uses)| *counts.entry(level).or_default() += uses);
+        spellings.iter().zip(uses).for_each(|(level, uses): (&Cow<'a, str>, usize)| {
+            *counts.entry(level.clone()).or_default() += uses
+        });
         let blanks = counts.remove("").unwrap_or(0);
         Self { spellings, rows, counts, blanks }
     }
@@ -84,7 +87,7 @@ impl<'a> Counted<'a> {
     /// A rare `Male` among many `male` is a slip, and no level. Letter case tells `Aa` from `AA`, though, and
     /// one molecule from another, so short values and common ones stay apart.
     pub fn levels(&self) -> Levels {
-        let mut ranked: Vec<_> = self.counts.iter().map(|(&name, &count)| (Reverse(count), name)).collect();
+        let mut ranked: Vec<_> = self.counts.iter().map(|(name, &count)| (Reverse(count), &**name)).collect();
         ranked.sort_unstable();
         let mut commonest = HashMap::default();
         let kept = ranked.into_iter().filter(|&(Reverse(count), name)| {

@@ -2,17 +2,21 @@
 
 mod atomic;
 mod delimited;
+mod records;
+mod workbook;
 
 use std::io::{self, Write};
 use std::path::Path;
 
+use arrow_schema::DataType;
 pub use atomic::write_atomically;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
 use self::delimited::Delimited;
-use crate::{Error, Result, Table};
+use crate::table::typed;
+use crate::{Error, Result, Table, Text};
 
 /// How to write CSV and TSV.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +28,9 @@ pub struct WriteOptions {
 enum Format {
     Delimited { separator: u8, gzip: bool },
     Parquet,
+    Workbook,
+    JsonLines,
+    Ris,
 }
 
 impl Format {
@@ -34,11 +41,55 @@ impl Format {
             Some((_, "csv")) => Ok(Self::Delimited { separator: b',', gzip }),
             Some((_, "tsv")) => Ok(Self::Delimited { separator: b'\t', gzip }),
             Some((_, "parquet")) if !gzip => Ok(Self::Parquet),
+            Some((_, "xlsx")) if !gzip => Ok(Self::Workbook),
+            Some((_, "jsonl" | "ndjson")) if !gzip => Ok(Self::JsonLines),
+            Some((_, "ris")) if !gzip => Ok(Self::Ris),
             _ => {
-                let known = "writes .csv and .tsv (also with .gz) and .parquet";
+                let known = "writes .csv and .tsv (also with .gz), .xlsx, .parquet, .jsonl and .ris";
                 Err(Error::UnknownExtension { path: path.to_owned(), known })
             }
         }
+    }
+
+    fn write(self, table: &Table, out: impl Write + Send, options: &WriteOptions) -> io::Result<()> {
+        match self {
+            Self::Delimited { separator, gzip } => {
+                Delimited { separator, gzip, verbatim: options.verbatim }.write(table, out)
+            }
+            Self::Parquet => write_parquet(table, out),
+            Self::Workbook => workbook::write(table, out),
+            Self::JsonLines => records::json(table, out),
+            Self::Ris => records::ris(table, out),
+        }
+    }
+}
+
+/// A column for a format that tells numbers from text.
+struct Cells {
+    text: Text,
+    data_type: DataType,
+    /// They are typed so, or are text that loses nothing as numbers.
+    are_numbers: bool,
+}
+
+impl Cells {
+    fn of(table: &Table, column: usize) -> Result<Self> {
+        let (text, data_type) = (table.text(column)?, table.locate(column).0.cell_type());
+        // The first column is the id, in which even `2.0` must come back as it went.
+        let is_exact = |cell: &str| {
+            cell.is_empty()
+                || typed::number(cell).is_some_and(|number| column > 0 || number.to_string() == cell)
+        };
+        let are_numbers = data_type.is_floating() || text.iter().all(is_exact);
+        Ok(Self { text, data_type, are_numbers })
+    }
+
+    fn number(&self, cell: &str) -> Option<f64> {
+        cell.parse().ok().filter(|number: &f64| self.are_numbers && number.is_finite())
+    }
+
+    fn are_lists(&self) -> bool {
+        crate::encode::is_list(&self.data_type)
     }
 }
 
@@ -60,12 +111,14 @@ pub fn write(table: &Table, path: &Path, options: &WriteOptions) -> Result<()> {
         return write_csv(table, io::stdout().lock(), options);
     }
     let format = Format::of(path)?;
-    write_atomically(path, false, |file| match format {
-        Format::Delimited { separator, gzip } => {
-            Delimited { separator, gzip, verbatim: options.verbatim }.write(table, file)
-        }
-        Format::Parquet => write_parquet(table, file),
-    })
+    write_atomically(path, false, |file| format.write(table, file, options))
+}
+
+/// What [`write()`] would put in a file with this extension, such as `xlsx`.
+pub fn write_bytes(table: &Table, extension: &str, options: &WriteOptions) -> Result<Vec<u8>> {
+    let (name, mut bytes) = (format!("table.{extension}"), Vec::new());
+    Format::of(name.as_ref())?.write(table, &mut bytes, options).map_err(Error::io(name))?;
+    Ok(bytes)
 }
 
 /// Writes UTF-8 with commas.

@@ -260,7 +260,7 @@ impl Learner {
         })
     }
 
-    /// Checks, before asking, that a sheet can be written to `path` and would not replace one that has
+    /// Checks, before the work is done, that a table can be written to `path` and would not replace a sheet that has
     /// been filled in but not told.
     pub fn check_sheet_path(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
@@ -277,6 +277,14 @@ impl Learner {
             _ => return Ok(()),
         };
         let Some(ids) = sheet.find(self.settings.id_column()) else { return Ok(()) };
+        // Earlier predictions repeat whatever answers their rows came with.
+        let is_predicted = |name| sheet.find(&crate::names::predicted(name)).is_some();
+        if sheet.find(REASON).is_none() && self.settings.outputs().into_iter().any(is_predicted) {
+            return Ok(());
+        }
+        let sources = sheet.find(crate::names::SOURCE).map(|column| sheet.text(column)).transpose()?;
+        let by_machine =
+            |line| sources.as_ref().is_some_and(|cells| cells.get(line) == crate::names::MACHINE);
         self.call(|learner| {
             let columns = learner.settings.outputs().into_iter().filter_map(|name| sheet.find(name));
             let answers =
@@ -287,7 +295,9 @@ impl Learner {
                 !matches!(standing, Some(Standing::Answered { .. } | Standing::Failed { .. }))
             };
             let untold = |(line, row): (usize, Option<RowId>)| {
-                row.is_some_and(is_open) && answers.iter().any(|cells| !cells.get(line).trim().is_empty())
+                row.is_some_and(is_open)
+                    && !by_machine(line)
+                    && answers.iter().any(|cells| !cells.get(line).trim().is_empty())
             };
             let first = rows.into_iter().enumerate().position(untold);
             first.map_or(Ok(()), |row| Err(Error::UntoldAnswer { place: sheet.place(row) }))

@@ -67,7 +67,7 @@ impl Vectors {
 }
 
 /// Whether cells of this type are lists of numbers.
-pub(in crate::encode) fn is_list(data_type: &DataType) -> bool {
+pub(crate) fn is_list(data_type: &DataType) -> bool {
     use DataType::{FixedSizeList, LargeList, List};
     matches!(data_type, List(item) | LargeList(item) | FixedSizeList(item, _) if item.data_type().is_numeric())
 }

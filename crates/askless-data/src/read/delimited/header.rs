@@ -23,6 +23,30 @@ pub(super) fn find(lines: &[Line<'_>], expected: &[String]) -> Option<usize> {
     below_title.filter(is_header).or_else(|| Some(0).filter(is_header))
 }
 
+/// Whether the line under the header gives units: short words over numbers, and nothing over other columns.
+pub(super) fn are_units(line: &Line<'_>, below: &[Line<'_>]) -> bool {
+    let is_bracketed = |cell: &str| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+    let filled: Vec<_> =
+        (0..line.cells.len()).filter(|&column| !is_blank_quantity(line.cell(column))).collect();
+    let is_unit = |&column: &usize| {
+        let cell = line.cell(column);
+        // `<0.1` and `12o` are measurements, and a word that comes again, such as `unknown`, is a gap.
+        let is_word = !cell
+            .trim_start_matches(['<', '>', '~', '-', '('])
+            .starts_with(|first: char| first.is_ascii_digit())
+            || cell.starts_with("1/");
+        let is_alone = below.iter().all(|other| other.cell(column) != cell);
+        let is_placed = holds_numbers(below, column)
+            || is_bracketed(cell)
+            || column == 0 && folded(cell).starts_with("unit");
+        is_word && is_alone && is_placed && cell.chars().count() <= 16 && !number::is_number(cell)
+    };
+    let is_telling =
+        |&column: &usize| is_bracketed(line.cell(column)) || line.cell(column).chars().count() <= 5;
+    let count = filled.iter().filter(|&&column| holds_numbers(below, column)).count();
+    line.cells.len() > 1 && filled.iter().all(is_unit) && count > 0 && filled.iter().any(is_telling)
+}
+
 /// Whether a line is unlike those below it, as names are unlike values.
 fn names_columns(line: &Line<'_>, below: &[Line<'_>]) -> bool {
     let mut columns = (0..line.cells.len()).filter(|&column| !is_blank_quantity(line.cell(column)));

@@ -9,7 +9,8 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 
 use self::body::{Body, Failure, Layout};
-use self::records::{Dialect, Fault, Records, is_empty, line_ends};
+pub(super) use self::records::line_ends;
+use self::records::{Dialect, Fault, Records, is_empty};
 use self::sample::Line;
 use super::ReadOptions;
 use crate::cell::formula;
@@ -17,16 +18,10 @@ use crate::cell::number::{self, Mark};
 use crate::table::{Positions, names};
 use crate::{Error, Place, Result, Table, limits};
 
-pub(super) fn read(source: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let binary = || text.bytes().take(256).take_while(|&byte| byte != b'\n').position(|byte| byte == 0);
-    if let Some(position) = if malformed { text.find('\u{fffd}') } else { binary() } {
-        let line = 1 + line_ends(&text.as_bytes()[..position]).count();
-        return Err(Error::NotText { place: Place::Line(source.to_owned(), line) });
-    }
+pub(super) fn read(source: &str, text: &str, options: &ReadOptions) -> Result<Table> {
     let usual = if source.to_ascii_lowercase().contains(".tsv") { b'\t' } else { b',' };
-    let dialect = sample::dialect(&text, usual);
-    let read = |dialect| Reader { source, options, dialect, notes: Vec::new() }.read(&text);
+    let dialect = sample::dialect(text, usual);
+    let read = |dialect| Reader { source, options, dialect, notes: Vec::new() }.read(text);
     match read(dialect) {
         // Many programs write tab-separated text with no quoting at all, as its standard asks.
         Err(stray @ Error::StrayQuote { .. }) if dialect.separator == b'\t' => {
@@ -36,6 +31,13 @@ pub(super) fn read(source: &str, bytes: &[u8], options: &ReadOptions) -> Result<
         }
         table => table,
     }
+}
+
+/// Reads a workbook's sheet from CSV in which every cell is quoted. Nothing in it was defused.
+pub(super) fn read_sheet(source: &str, text: &str, options: &ReadOptions) -> Result<Table> {
+    let dialect = Dialect { separator: b',', quoting: true, spaced: false, is_sheet: true };
+    Reader { source, options: &ReadOptions { verbatim: true, ..options.clone() }, dialect, notes: Vec::new() }
+        .read(text)
 }
 
 struct Reader<'a> {
@@ -49,7 +51,8 @@ impl Reader<'_> {
     fn read(mut self, text: &str) -> Result<Table> {
         let text = self.without_blank_end(text);
         let (lines, _) = sample::lines(text, self.dialect);
-        let header = header::find(&lines, &self.options.expected).map(|index| &lines[index]);
+        let found = header::find(&lines, &self.options.expected);
+        let header = found.map(|index| &lines[index]);
         let top = header.or(lines.first());
         self.check_above(text, top.map_or(text.len(), |line| line.start.position))?;
         let top = top.ok_or_else(|| Error::Empty { file: self.source.to_owned() })?;
@@ -63,7 +66,14 @@ impl Reader<'_> {
         }
 
         let width = top.cells.len();
-        let (start, required) = header.map_or((top.start, width), |header| (header.end, header.reach()));
+        let (mut start, required) = header.map_or((top.start, width), |header| (header.end, header.reach()));
+        if let Some([units, below @ ..]) = found.map(|index| &lines[index + 1..])
+            && units.start.line == start.line
+            && header::are_units(units, below)
+        {
+            self.note(units.start.line, "this row holds units, and is left out");
+            start = units.end;
+        }
         let layout = Layout {
             width,
             required,

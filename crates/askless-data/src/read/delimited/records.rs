@@ -16,6 +16,8 @@ pub(super) struct Dialect {
     pub quoting: bool,
     /// Whether a space follows every separator, and so belongs to no cell.
     pub spaced: bool,
+    /// Whether lines are numbered as a spreadsheet's rows are, with no count of the breaks inside a cell.
+    pub is_sheet: bool,
 }
 
 /// Why a record could not be read.
@@ -117,7 +119,7 @@ impl<'a> Records<'a> {
             return Err(Fault::StrayQuote);
         }
         self.position += length + 2 + spaces;
-        self.line += line_ends(&bytes[..length]).count();
+        self.line += if self.dialect.is_sheet { 0 } else { line_ends(&bytes[..length]).count() };
         let cell = &rest[..length];
         Ok(if doubled { Cow::Owned(cell.replace("\"\"", "\"")) } else { Cow::Borrowed(cell) })
     }
@@ -129,7 +131,7 @@ impl<'a> Records<'a> {
 }
 
 /// The position after each line end: LF, CRLF or CR.
-pub(super) fn line_ends(bytes: &[u8]) -> impl Iterator<Item = usize> {
+pub(in crate::read) fn line_ends(bytes: &[u8]) -> impl Iterator<Item = usize> {
     let ends = memchr2_iter(b'\n', b'\r', bytes);
     ends.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n')).map(|at| at + 1)
 }

@@ -35,7 +35,8 @@ impl Line<'_> {
 /// The separator that cuts the most lines into equally many cells, or `usual` if the text is one column.
 pub(super) fn dialect(text: &str, usual: u8) -> Dialect {
     let head = &text.as_bytes()[..line_ends(text.as_bytes()).nth(RECORDS).unwrap_or(text.len())];
-    let of = |separator| Dialect { separator, quoting: true, spaced: is_spaced(head, separator) };
+    let of =
+        |separator| Dialect { separator, quoting: true, spaced: is_spaced(head, separator), is_sheet: false };
     let present = SEPARATORS.into_iter().filter(|&separator| memchr::memchr(separator, head).is_some());
     let scored = present.map(of).filter_map(|dialect| {
         let (lines, faults) = lines(text, dialect);
