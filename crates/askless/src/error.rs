@@ -142,7 +142,7 @@ pub enum Error {
     UntoldAnswer { place: Place },
     /// A sheet that would be replaced cannot be read, so it may hold answers that were never told.
     #[error(
-        "{cause}\n  nothing was asked, since that sheet may hold answers; mend and tell it, delete it, or write to another"
+        "{cause}\n  nothing was written, since that sheet may hold answers; mend and tell it, delete it, or write to another"
     )]
     UnreadableSheet { cause: String },
     /// There is no tell to take back.
