@@ -26,7 +26,9 @@ export class Problem extends Error {
  * @param {Query} query
  */
 export function address(path, query = {}) {
-  const given = Object.entries({ ...query, token }).filter(([, value]) => value !== null && value !== undefined);
+  const given = Object.entries({ ...query, token }).filter(
+    ([, value]) => value !== null && value !== undefined,
+  );
   return `api/${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
@@ -60,7 +62,9 @@ export async function get(path, query, signal) {
  */
 export async function post(path, body, signal) {
   const headers = { "Content-Type": "application/json" };
-  return (await request(address(path), { method: "POST", headers, body: JSON.stringify(body), signal })).json();
+  return (
+    await request(address(path), { method: "POST", headers, body: JSON.stringify(body), signal })
+  ).json();
 }
 
 /**

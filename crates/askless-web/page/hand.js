@@ -51,7 +51,8 @@ export async function refill() {
 function receive(reply, request) {
   for (const [id, last] of gone) if (last < request) gone.delete(id);
   const kept = hand.cards.filter(({ id }) => hand.shown.includes(id));
-  const isNew = (/** @type {Card} */ { id }) => !gone.has(id) && !outbox.holds(id) && !hand.shown.includes(id);
+  const isNew = (/** @type {Card} */ { id }) =>
+    !gone.has(id) && !outbox.holds(id) && !hand.shown.includes(id);
   hand.cards = [...kept, ...reply.cards.filter(isNew)];
   hand.last = reply;
   changed();

@@ -16,7 +16,8 @@ export function onKeys(actionFor, signal, dialog) {
     const key = named(event);
     const isField = target.matches("textarea, select, input:not([type=checkbox])");
     const isEmptyAnswer = target.matches(".dock input:placeholder-shown");
-    if (!key || event.defaultPrevented || [...document.querySelectorAll("dialog[open]")].at(-1) !== dialog) return;
+    if (!key || event.defaultPrevented || [...document.querySelectorAll("dialog[open]")].at(-1) !== dialog)
+      return;
     if (isField && !(isEmptyAnswer && IN_EMPTY_FIELDS.includes(key))) return;
     if (key === "Enter" && target.closest("button, a, summary")) return;
     if (key.length === 1 && preferences.noKeys.get()) return;
@@ -37,5 +38,7 @@ function named(event) {
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? "Undo" : "";
   if (event.altKey) return "";
   // On a French keyboard the digits need Shift, and their keys should do without it.
-  return /^[&é"'(\-è_çà]$/.test(key) && !event.shiftKey && event.code.startsWith("Digit") ? event.code.slice(5) : key;
+  return /^[&é"'(\-è_çà]$/.test(key) && !event.shiftKey && event.code.startsWith("Digit")
+    ? event.code.slice(5)
+    : key;
 }

@@ -60,7 +60,9 @@ function navigate() {
 /** Finds out who this is. A name in the link is taken out of it, so that a copy of the link is anyone's. */
 async function identify() {
   const [link, own] = [new URL(location.href), kept("name", "sessionStorage")];
-  state.labeller = isDemo ? "you" : link.searchParams.get("name")?.trim() || own.get() || preferences.name.get();
+  state.labeller = isDemo
+    ? "you"
+    : link.searchParams.get("name")?.trim() || own.get() || preferences.name.get();
   link.searchParams.delete("name");
   history.replaceState(null, "", link);
   while (!state.labeller) await askName();
@@ -74,9 +76,18 @@ for (await look(); state.trouble; await look()) {
   await pause(1000);
 }
 await identify();
-document.body.prepend(frame(screens().map(([hash, name]) => [hash, name]), navigate));
+document.body.prepend(
+  frame(
+    screens().map(([hash, name]) => [hash, name]),
+    navigate,
+  ),
+);
 addEventListener("hashchange", navigate);
-if (!isDemo) onKeys((key) => (key === "?" ? help : key === "/" && (() => location.assign("#search"))), new AbortController().signal);
+if (!isDemo)
+  onKeys(
+    (key) => (key === "?" ? help : key === "/" && (() => location.assign("#search"))),
+    new AbortController().signal,
+  );
 outbox.send();
 navigate();
 watch();

@@ -34,6 +34,7 @@ pub fn routes(token: &str, is_demo: bool) -> Router {
         "parts/stage.js",
         "state.js",
         "style/base.css",
+        "style/dock.css",
         "style/figures.css",
         "style/frame.css",
         "style/lists.css",

@@ -14,12 +14,20 @@ export function chart(points) {
   const step = 4 * Math.ceil(Math.max(last?.answers ?? 0, 12) / 16);
   const end = step * Math.ceil(Math.max(last?.answers ?? 0, 12) / step);
   const x = (/** @type {number} */ answers) => LEFT + ((RIGHT - LEFT) * answers) / end;
-  const y = (/** @type {number} */ share) => BOTTOM - ((BOTTOM - TOP) * (Math.max(share, FLOOR) - FLOOR)) / (1 - FLOOR);
+  const y = (/** @type {number} */ share) =>
+    BOTTOM - ((BOTTOM - TOP) * (Math.max(share, FLOOR) - FLOOR)) / (1 - FLOOR);
 
   const curve = (/** @type {"accuracy" | "random"} */ series) => {
-    const places = points.flatMap((point) => (point[series] === null ? [] : [[x(point.answers), y(point[series])]]));
+    const places = points.flatMap((point) =>
+      point[series] === null ? [] : [[x(point.answers), y(point[series])]],
+    );
     const [cx, cy] = places.at(-1) ?? [];
-    return svg("g", { class: series }, svg("polyline", { points: places.join(" ") }), cx !== undefined && svg("circle", { cx, cy, r: 3.5 }));
+    return svg(
+      "g",
+      { class: series },
+      svg("polyline", { points: places.join(" ") }),
+      cx !== undefined && svg("circle", { cx, cy, r: 3.5 }),
+    );
   };
   const levels = [0.5, 0.6, 0.7, 0.8, 0.9, 1].map((share) => [
     svg("line", { x1: LEFT, x2: RIGHT, y1: y(share), y2: y(share) }),
@@ -30,7 +38,12 @@ export function chart(points) {
   );
   return svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Accuracy after each answer, for askless and for random picks" },
+    {
+      class: "chart",
+      viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+      role: "img",
+      "aria-label": "Accuracy after each answer, for askless and for random picks",
+    },
     levels,
     ticks,
     svg("text", { x: (LEFT + RIGHT) / 2, y: HEIGHT - 4, "text-anchor": "middle" }, "answers"),

@@ -44,7 +44,9 @@ export function ask({ title, label, action, save, value = "", hint, offers = [],
   return show(title, (dialog) => {
     const shared = { autofocus: true, dir: "auto", "aria-describedby": "hint", oninput: () => explain() };
     const line = { required: true, maxlength: 200, pattern: ".*\\S.*", list: "offers", autocomplete: "off" };
-    const field = long ? h("textarea", { ...shared, rows: 4, maxlength: 10_000 }) : h("input", { ...shared, ...line });
+    const field = long
+      ? h("textarea", { ...shared, rows: 4, maxlength: 10_000 })
+      : h("input", { ...shared, ...line });
     const remark = h("p", { id: "hint", class: "hint", "aria-live": "polite" });
     const explain = (problem = "") => {
       remark.classList.toggle("error", Boolean(problem));
@@ -61,7 +63,8 @@ export function ask({ title, label, action, save, value = "", hint, offers = [],
       }
     };
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {
-      if (!long || event.target !== field || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      if (!long || event.target !== field || event.key !== "Enter" || event.shiftKey || event.isComposing)
+        return;
       onsubmit(event);
     };
     field.value = value;
@@ -71,7 +74,11 @@ export function ask({ title, label, action, save, value = "", hint, offers = [],
       "form",
       { onsubmit, onkeydown },
       h("label", {}, label, field),
-      h("datalist", { id: "offers" }, offers.map((offer) => h("option", { value: offer }))),
+      h(
+        "datalist",
+        { id: "offers" },
+        offers.map((offer) => h("option", { value: offer })),
+      ),
       remark,
       h("footer", {}, h("button", { class: "primary" }, action)),
     );
@@ -97,10 +104,20 @@ export function editNote(card) {
   const { labeller } = state;
   const save = async (/** @type {string} */ text) => {
     await post("notes", { labeller, id: card.id, text });
-    card.notes = card.notes.filter((note) => note.labeller !== labeller).concat(text ? [{ labeller, text }] : []);
+    card.notes = card.notes
+      .filter((note) => note.labeller !== labeller)
+      .concat(text ? [{ labeller, text }] : []);
     await look();
   };
   const value = card.notes.find((note) => note.labeller === labeller)?.text;
   const hint = () => "It stays with the row, in the history and the export.";
-  return ask({ title: `Note on row ${card.id}`, label: "Note", action: "Save note", save, value, hint, long: true });
+  return ask({
+    title: `Note on row ${card.id}`,
+    label: "Note",
+    action: "Save note",
+    save,
+    value,
+    hint,
+    long: true,
+  });
 }

@@ -32,7 +32,11 @@ export function dock(give) {
     element,
     show(row, guesses, given) {
       const { classes } = state.overview;
-      const suited = !classes ? numberFields : classes.every((choice) => choice.key) ? classButtons : classSearch;
+      const suited = !classes
+        ? numberFields
+        : classes.every((choice) => choice.key)
+          ? classButtons
+          : classSearch;
       if (!controls || suited !== kind) {
         [kind, controls] = [suited, suited(give)];
         fill(element, controls.element);
@@ -77,7 +81,8 @@ function classButtons(give) {
       element.classList.toggle("many", names.length > 6);
       paint([names, fixed], () => [
         classes().map(choice),
-        !fixed && button("choice new", add, keycap("+"), names.length ? "New class" : "Name this row’s class"),
+        !fixed &&
+          button("choice new", add, keycap("+"), names.length ? "New class" : "Name this row’s class"),
       ]);
       guessed = guesses[0]?.class;
       for (const [at, made] of buttons().entries()) made.classList.toggle("guessed", names[at] === guessed);
@@ -110,11 +115,17 @@ function classSearch(give) {
   const narrow = () => {
     const typed = input.value.trim();
     const found = matching(typed, guesses).slice(0, MOST_OPTIONS);
-    const isNew = typed && !state.overview.fixed && found.every((name) => name.toLowerCase() !== typed.toLowerCase());
+    const isNew =
+      typed && !state.overview.fixed && found.every((name) => name.toLowerCase() !== typed.toLowerCase());
     names = isNew ? [...found, typed] : found;
     const option = (/** @type {string} */ name, /** @type {number} */ at) => {
       const guess = guesses.find((guess) => guess.class === name);
-      const attributes = { id: `${id}-${at}`, role: "option", "--hue": hue(name), onclick: () => give({ class: name }) };
+      const attributes = {
+        id: `${id}-${at}`,
+        role: "option",
+        "--hue": hue(name),
+        onclick: () => give({ class: name }),
+      };
       return at < found.length
         ? h("div", attributes, h("bdi", {}, name), guess && h("small", {}, percent(guess.probability)))
         : h("div", { ...attributes, class: "new" }, icon("plus"), h("bdi", {}, `New class “${name}”`));
@@ -186,7 +197,8 @@ function numberFields(give) {
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     const filled = fields.filter(({ input }) => input.value !== "");
-    if (filled.length) give({ numbers: Object.fromEntries(filled.map(({ name, input }) => [name, input.valueAsNumber])) });
+    if (filled.length)
+      give({ numbers: Object.fromEntries(filled.map(({ name, input }) => [name, input.valueAsNumber])) });
   };
   // Enter in any field but the last goes on to the next, so that half an answer is not sent by habit.
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
@@ -197,12 +209,18 @@ function numberFields(give) {
   };
   const labels = fields.map(({ name, input }) => h("label", {}, name, input));
   return {
-    element: h("form", { class: "numbers", onsubmit, onkeydown }, labels, h("button", { class: "primary" }, "Record", keycap("↵"))),
+    element: h(
+      "form",
+      { class: "numbers", onsubmit, onkeydown },
+      labels,
+      h("button", { class: "primary" }, "Record", keycap("↵")),
+    ),
     show(row, _guesses, given) {
       if (row === shown) return;
       shown = row;
       const numbers = given && typeof given === "object" && "numbers" in given ? given.numbers : {};
-      for (const { name, input } of fields) input.value = Object.hasOwn(numbers, name) ? String(numbers[name]) : "";
+      for (const { name, input } of fields)
+        input.value = Object.hasOwn(numbers, name) ? String(numbers[name]) : "";
       queueMicrotask(() => fields[0]?.input.focus({ preventScroll: true }));
     },
     actionFor: () => undefined,

@@ -43,9 +43,14 @@ export function estimate({ estimate, low, high }) {
 export function quality(status) {
   const { accuracy, recall, outputs = [] } = status ?? {};
   const errors = outputs.map(({ name, error }) => {
-    if (!error) return block(`Error of ${name}`, h("p", { class: "faint" }, "It takes a few more answers to tell."));
+    if (!error)
+      return block(`Error of ${name}`, h("p", { class: "faint" }, "It takes a few more answers to tell."));
     const spread = h("p", { class: "faint" }, `${percent(error.relative)} of its standard deviation.`);
-    return block(`Error of ${name}`, figure(rounded(error.estimate), `likely ${rounded(error.low)} to ${rounded(error.high)}`), spread);
+    return block(
+      `Error of ${name}`,
+      figure(rounded(error.estimate), `likely ${rounded(error.low)} to ${rounded(error.high)}`),
+      spread,
+    );
   });
   if (recall) return [block("Share of the hits found", estimate(recall))];
   if (errors.length) return errors;

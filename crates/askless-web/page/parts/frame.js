@@ -38,18 +38,43 @@ export function frame(screens, reopen) {
   follow(() => {
     const disputes = state.overview.counts.team?.disagreements;
     const link = (/** @type {[string, string]} */ [hash, name]) =>
-      h("a", { href: hash, "aria-current": hash === (location.hash || "#label") && "page" }, name, hash === "#team" && Boolean(disputes) && h("span", { class: "badge" }, disputes));
+      h(
+        "a",
+        { href: hash, "aria-current": hash === (location.hash || "#label") && "page" },
+        name,
+        hash === "#team" && Boolean(disputes) && h("span", { class: "badge" }, disputes),
+      );
     paintLinks([location.hash, disputes], () => screens.map(link));
-    paintWho(state.labeller, () => [h("i", { "aria-hidden": "true" }, [...state.labeller][0]), h("bdi", {}, state.labeller)]);
+    paintWho(state.labeller, () => [
+      h("i", { "aria-hidden": "true" }, [...state.labeller][0]),
+      h("bdi", {}, state.labeller),
+    ]);
     who.ariaLabel = `Labelling as ${state.labeller}. Change name`;
     const [trouble, unsaved] = [outbox.trouble || state.trouble, outbox.size()];
-    const kept = unsaved ? ` This page keeps ${counted(unsaved, "unsaved answer")}, and is trying again.` : " Trying again…";
+    const kept = unsaved
+      ? ` This page keeps ${counted(unsaved, "unsaved answer")}, and is trying again.`
+      : " Trying again…";
     paintWarning([trouble, kept], () => trouble && h("p", { class: "warning" }, sentence(trouble), kept));
   });
-  const round = (/** @type {"theme" | "help"} */ picture, /** @type {string} */ label, /** @type {() => unknown} */ action) =>
-    Object.assign(button("quiet round", action, icon(picture)), { ariaLabel: label, title: label });
-  const name = h("p", { class: "brand" }, h("img", { src: new URL("../icon.svg", import.meta.url).href, alt: "" }), h("b", {}, "askless"), h("bdi", {}, isDemo ? "demo" : state.overview.project));
-  const tools = h("div", { class: "tools" }, !isDemo && who, round("theme", "Light or dark", switchTheme), !isDemo && round("help", "Keys and settings", help));
+  const round = (
+    /** @type {"theme" | "help"} */ picture,
+    /** @type {string} */ label,
+    /** @type {() => unknown} */ action,
+  ) => Object.assign(button("quiet round", action, icon(picture)), { ariaLabel: label, title: label });
+  const name = h(
+    "p",
+    { class: "brand" },
+    h("img", { src: new URL("../icon.svg", import.meta.url).href, alt: "" }),
+    h("b", {}, "askless"),
+    h("bdi", {}, isDemo ? "demo" : state.overview.project),
+  );
+  const tools = h(
+    "div",
+    { class: "tools" },
+    !isDemo && who,
+    round("theme", "Light or dark", switchTheme),
+    !isDemo && round("help", "Keys and settings", help),
+  );
   return h("header", { class: "top" }, h("div", { class: "line" }, name, links, tools), warning);
 }
 
@@ -61,7 +86,14 @@ export function askName() {
     changed();
   };
   const hint = () => "It is kept with your answers. Each person needs a name of their own.";
-  return ask({ title: "Who is labelling?", label: "Your name", action: "Start", value: state.labeller, hint, save });
+  return ask({
+    title: "Who is labelling?",
+    label: "Your name",
+    action: "Start",
+    value: state.labeller,
+    hint,
+    save,
+  });
 }
 
 export function applyTheme() {
@@ -85,7 +117,11 @@ export function help() {
     return h("label", { class: "tick" }, box, words);
   };
   return show("Keys and settings", () => [
-    h("dl", { class: "keys" }, KEYS.map(([key, action]) => h("div", {}, h("dt", {}, h("kbd", {}, key)), h("dd", {}, action)))),
+    h(
+      "dl",
+      { class: "keys" },
+      KEYS.map(([key, action]) => h("div", {}, h("dt", {}, h("kbd", {}, key)), h("dd", {}, action))),
+    ),
     setting(preferences.noGuesses, "Show the model’s guess and the words behind it"),
     setting(preferences.noKeys, "Use single characters as shortcuts"),
   ]);

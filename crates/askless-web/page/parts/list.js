@@ -40,17 +40,26 @@ export function list(signal) {
         if (!outbox.trouble) await outbox.emptied();
         // Rows answered here may have left the list since, and those after them must not be passed over.
         const from = Math.max(offset - items.querySelectorAll(".done").length, 0);
-        const part = /** @type {Listing} */ (await get(source.path, { ...source.query, offset: from, limit: PART }, own));
+        const part = /** @type {Listing} */ (
+          await get(source.path, { ...source.query, offset: from, limit: PART }, own)
+        );
         const cards = part.cards.filter(({ id }) => !seen.has(id) && seen.add(id));
-        if (!offset) items.className = cards.length && cards.every(isOnlyPicture) && !cards.some(hasChoices) ? "gallery" : "items";
+        if (!offset)
+          items.className =
+            cards.length && cards.every(isOnlyPicture) && !cards.some(hasChoices) ? "gallery" : "items";
         if (!offset) element.prepend(...part.remarks.map((remark) => h("p", { class: "notice" }, remark)));
         items.append(...cards.map((card) => item(card, source, items.className === "gallery")));
         offset += part.cards.length;
         const left = part.total - from - part.cards.length;
-        fill(footer, !seen.size && blank(source.empty[0], h("p", {}, source.empty[1])), left > 0 && button("", more, `Show more of ${grouped(part.total)}`));
+        fill(
+          footer,
+          !seen.size && blank(source.empty[0], h("p", {}, source.empty[1])),
+          left > 0 && button("", more, `Show more of ${grouped(part.total)}`),
+        );
         announce(`${grouped(part.total)} rows.`);
       } catch (error) {
-        if (error instanceof Problem) fill(footer, blank("Nothing to show", h("p", {}, sentence(error.message))));
+        if (error instanceof Problem)
+          fill(footer, blank("Nothing to show", h("p", {}, sentence(error.message))));
         else if (!own.aborted) throw error;
       }
     };
@@ -86,17 +95,50 @@ function item(card, source, isTile) {
       announce(`Row ${card.id} is ${spoken(answer)}.`);
       await look();
     });
-  const open = () => edit(card, give).then(draw).then(() => element.querySelector("button")?.focus({ preventScroll: true }));
+  const open = () =>
+    edit(card, give)
+      .then(draw)
+      .then(() => element.querySelector("button")?.focus({ preventScroll: true }));
 
+  /** @returns {void} */
   function draw() {
     const guess = card.suggestion && card.guesses[0];
-    const label = card.answer ? chip(card.answer) : card.suggestion && h("span", { class: "machine" }, chip(card.suggestion), guess && h("small", {}, percent(guess.probability)));
-    if (isTile) return fill(element, button("tile", open, content, h("span", { class: "caption" }, label ?? h("small", {}, `Row ${card.id}`)), !card.answer && source.badge?.(card)));
+    const label = card.answer
+      ? chip(card.answer)
+      : card.suggestion &&
+        h(
+          "span",
+          { class: "machine" },
+          chip(card.suggestion),
+          guess && h("small", {}, percent(guess.probability)),
+        );
+    if (isTile)
+      return fill(
+        element,
+        button(
+          "tile",
+          open,
+          content,
+          h("span", { class: "caption" }, label ?? h("small", {}, `Row ${card.id}`)),
+          !card.answer && source.badge?.(card),
+        ),
+      );
     const by = [`Row ${card.id}`, card.labeller, card.time && when(card.time)].filter(Boolean).join(" · ");
     fill(
       element,
-      h("div", { class: "about" }, content, notes(card), h("p", { class: "meta" }, by, card.reason && ` · ${card.reason}`)),
-      h("div", { class: "verdict" }, hasChoices(card) ? choices(card, give) : label, button("quiet", open, hasChoices(card) ? "Other…" : card.answer ? "Change" : "Answer")),
+      h(
+        "div",
+        { class: "about" },
+        content,
+        notes(card),
+        h("p", { class: "meta" }, by, card.reason && ` · ${card.reason}`),
+      ),
+      h(
+        "div",
+        { class: "verdict" },
+        hasChoices(card) ? choices(card, give) : label,
+        button("quiet", open, hasChoices(card) ? "Other…" : card.answer ? "Change" : "Answer"),
+      ),
     );
   }
   draw();
@@ -109,10 +151,18 @@ function item(card, source, isTile) {
  * @param {(answer: Verdict) => unknown} give
  */
 function choices(card, give) {
-  const given = [card.answer, ...(card.disputed ? card.opinions.map(({ answer }) => answer) : []), card.suggestion];
-  const distinct = new Map(given.flatMap((answer) => (answer && typeof answer === "object" ? [[spoken(answer), answer]] : [])));
+  const given = [
+    card.answer,
+    ...(card.disputed ? card.opinions.map(({ answer }) => answer) : []),
+    card.suggestion,
+  ];
+  const distinct = new Map(
+    given.flatMap((answer) => (answer && typeof answer === "object" ? [[spoken(answer), answer]] : [])),
+  );
   return [...distinct].map(([text, answer], at) => {
-    const backers = card.opinions.filter((opinion) => spoken(opinion.answer) === text).map(({ labeller }) => labeller);
+    const backers = card.opinions
+      .filter((opinion) => spoken(opinion.answer) === text)
+      .map(({ labeller }) => labeller);
     const words = card.disputed ? backers.join(", ") || "given" : at ? "Change to" : "Keep";
     return button("option", () => give(answer), h("small", {}, words), chip(answer));
   });
@@ -138,7 +188,16 @@ function edit(card, give) {
     onKeys((key) => (key === "#" ? note : controls.actionFor(key)), signal, dialog);
     const now = card.answer && h("p", { class: "last" }, h("span", {}, "Now"), chip(card.answer));
     const tools = !isDemo && button("quiet", note, icon("note"), "Note", keycap("#"));
-    return [h("div", { class: "card", tabindex: 0, autofocus: Boolean(state.overview.classes) }, rowContent(card), remarks), controls.element, h("div", { class: "under" }, h("div", { class: "tools" }, tools), now)];
+    return [
+      h(
+        "div",
+        { class: "card", tabindex: 0, autofocus: Boolean(state.overview.classes) },
+        rowContent(card),
+        remarks,
+      ),
+      controls.element,
+      h("div", { class: "under" }, h("div", { class: "tools" }, tools), now),
+    ];
   };
   return show(`Row ${card.id}`, content, "wide");
 }

@@ -15,7 +15,8 @@ const isPicture = (field) => field.kind === "image" || field.kind === "molecule"
 export const hasPicture = (card) => card.fields.some(isPicture);
 
 /** @param {Card} card */
-export const isOnlyPicture = (card) => hasPicture(card) && card.fields.every((field) => field.kind !== "text");
+export const isOnlyPicture = (card) =>
+  hasPicture(card) && card.fields.every((field) => field.kind !== "text");
 
 /**
  * @param {Card} card
@@ -28,10 +29,20 @@ export function rowContent(card, marked = false) {
   const text = (/** @type {Field} */ field, /** @type {number} */ at) => {
     const style = field.value.length > SHORT ? "long" : isAlone ? "short" : at === 0 ? "title" : "long";
     const words = marked && field.pieces.length ? field.pieces.map(piece) : field.value;
-    return h("div", { class: `text ${style}` }, !isAlone && h("p", { class: "name" }, field.name), h("p", { dir: "auto" }, words));
+    return h(
+      "div",
+      { class: `text ${style}` },
+      !isAlone && h("p", { class: "name" }, field.name),
+      h("p", { dir: "auto" }, words),
+    );
   };
   const value = (/** @type {Field} */ field) =>
-    h("div", {}, h("dt", {}, field.name), h("dd", { dir: "auto" }, field.value.trim() ? field.value : h("span", { class: "faint" }, "blank")));
+    h(
+      "div",
+      {},
+      h("dt", {}, field.name),
+      h("dd", { dir: "auto" }, field.value.trim() ? field.value : h("span", { class: "faint" }, "blank")),
+    );
   const isEmpty = !texts.length && !values.length && !hasPicture(card);
   return h(
     "div",
@@ -46,13 +57,16 @@ export function rowContent(card, marked = false) {
 
 /** @param {{ text: string, weight: number }} piece */
 function piece({ text, weight }) {
-  return weight ? h("mark", { class: weight > 0 ? "for" : "against", "--weight": Math.abs(weight) }, text) : text;
+  return weight
+    ? h("mark", { class: weight > 0 ? "for" : "against", "--weight": Math.abs(weight) }, text)
+    : text;
 }
 
 /** @param {Card} card */
 export function pictures(card) {
   return card.fields.filter(isPicture).map((field) => {
     const what = field.kind === "molecule" ? "molecule" : "image";
+    /** @type {HTMLImageElement} */
     const image = h("img", {
       src: address("picture", { id: card.id, column: field.name }),
       alt: `The ${what} of row ${card.id}`,
@@ -83,6 +97,12 @@ export function chip(answer) {
 /** @param {Card} card */
 export function notes(card) {
   return card.notes.map(({ labeller, text }) =>
-    h("p", { class: "note" }, h("b", {}, labeller === state.labeller ? "Your note" : labeller), " ", h("bdi", {}, text)),
+    h(
+      "p",
+      { class: "note" },
+      h("b", {}, labeller === state.labeller ? "Your note" : labeller),
+      " ",
+      h("bdi", {}, text),
+    ),
   );
 }

@@ -9,7 +9,12 @@ import { state } from "../state.js";
  * @param {Child[]} children
  */
 export function screen(title, purpose, ...children) {
-  return h("main", { class: "screen" }, h("header", {}, h("h1", { tabindex: -1 }, title), purpose && h("p", {}, purpose)), children);
+  return h(
+    "main",
+    { class: "screen" },
+    h("header", {}, h("h1", { tabindex: -1 }, title), purpose && h("p", {}, purpose)),
+    children,
+  );
 }
 
 /**
@@ -35,6 +40,12 @@ export function classFilter(choose) {
   const { classes } = state.overview;
   const options = classes?.map(({ name }) => h("option", { value: name }, name));
   const onchange = () => choose(select.value || null);
-  const select = h("select", { "aria-label": "Class", onchange }, h("option", { value: "" }, "All classes"), options);
+  /** @type {HTMLSelectElement} */
+  const select = h(
+    "select",
+    { "aria-label": "Class", onchange },
+    h("option", { value: "" }, "All classes"),
+    options,
+  );
   return classes && select;
 }

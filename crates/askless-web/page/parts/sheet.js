@@ -22,7 +22,11 @@ export function sheet() {
       tile.ariaPressed = String(tile.ariaPressed !== "true");
       point();
     };
-    const tile = h("button", { type: "button", class: "tile", "aria-pressed": "false", onclick }, pictures(card));
+    const tile = h(
+      "button",
+      { type: "button", class: "tile", "aria-pressed": "false", onclick },
+      pictures(card),
+    );
     tiles.set(card.id, tile);
     hand.shown.push(card.id);
     grid.append(tile);

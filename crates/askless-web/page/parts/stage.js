@@ -85,14 +85,17 @@ export function stage(signal) {
       mayTile && button("quiet", switchLayout, icon(isGrid ? "single" : "grid"), isGrid ? "Single" : "Grid"),
     ]);
     // Making the next row's pictures has the browser fetch them, so that they too are there at once.
-    const next = hand.cards.filter(({ id }) => !hand.shown.includes(id) && id !== ahead).filter(hasPicture)[0];
+    const next = hand.cards
+      .filter(({ id }) => !hand.shown.includes(id) && id !== ahead)
+      .filter(hasPicture)[0];
     if (next && !isGrid) [ahead] = [next.id, pictures(next)];
   }
 
   /** @param {Card} row */
   function arrive(row) {
     card.scrollTop = 0;
-    if (!matchMedia("(prefers-reduced-motion)").matches) card.firstElementChild?.animate({ opacity: [0.55, 1] }, 140);
+    if (!matchMedia("(prefers-reduced-motion)").matches)
+      card.firstElementChild?.animate({ opacity: [0.55, 1] }, 140);
     const cells = row.fields.map(({ name, value }) => `${name}: ${value}`).join(". ");
     announce(`${said}Row ${row.id}. ${cells.slice(0, 1000)}`);
     said = "";
@@ -123,7 +126,12 @@ function tool(picture, name, key, action) {
 
 /** @param {Card} row */
 function question(row) {
-  const heading = h("header", {}, h("span", {}, `Row ${row.id}`), !isDemo && h("span", {}, `${state.overview.outputs.join(", ")}?`));
+  const heading = h(
+    "header",
+    {},
+    h("span", {}, `Row ${row.id}`),
+    !isDemo && h("span", {}, `${state.overview.outputs.join(", ")}?`),
+  );
   return h("div", { class: "question" }, heading, rowContent(row, showsGuesses()), notes(row));
 }
 
@@ -131,12 +139,23 @@ function question(row) {
 function waiting() {
   const { status, failure } = state.overview;
   const results = h("a", { class: "button primary", href: "#results" }, "See the results");
-  if (state.trouble) return blank("Waiting for the server", h("p", {}, "This page carries on by itself when it is back."));
-  if (!hand.last || hand.last.choosing) return h("div", { class: "blank late" }, h("div", { class: "spinner" }), h("p", {}, "Choosing the next row…"));
-  if (status?.certificate) return blank("Finished, with a certificate", h("p", {}, status.certificate.sentence), results);
+  if (state.trouble)
+    return blank("Waiting for the server", h("p", {}, "This page carries on by itself when it is back."));
+  if (!hand.last || hand.last.choosing)
+    return h(
+      "div",
+      { class: "blank late" },
+      h("div", { class: "spinner" }),
+      h("p", {}, "Choosing the next row…"),
+    );
+  if (status?.certificate)
+    return blank("Finished, with a certificate", h("p", {}, status.certificate.sentence), results);
   if (hand.last.with_others) {
     const [held, time] = [counted(hand.last.with_others, "question"), span(hand.last.first_expiry ?? 0)];
-    return blank(`Others hold the last ${held}`, h("p", {}, `Any that they leave will come to you, the first in ${time}.`));
+    return blank(
+      `Others hold the last ${held}`,
+      h("p", {}, `Any that they leave will come to you, the first in ${time}.`),
+    );
   }
   if (failure) return blank("The model cannot choose a question", h("p", {}, sentence(failure)));
   return blank("Nothing more to ask", status?.done && h("p", {}, status.advice.at(-1)), results);

@@ -17,10 +17,26 @@ export function classesView(signal) {
   const { fixed } = state.overview;
   follow(() => {
     const { classes, status } = state.overview;
-    paint([classes, status?.accuracy], () => (classes?.length ? table(classes) : blank("No classes yet", h("p", {}, "Add them here, or as you meet them."))));
+    paint([classes, status?.accuracy], () =>
+      classes?.length
+        ? table(classes)
+        : blank("No classes yet", h("p", {}, "Add them here, or as you meet them.")),
+    );
   }, signal);
-  const purpose = fixed ? "This list is fixed by “classes” in askless.toml." : "To merge two classes, give one the other’s name.";
-  return screen("Classes", purpose, !fixed && h("div", { class: "controls" }, button("", () => newClass(), icon("plus"), "New class")), content);
+  const purpose = fixed
+    ? "This list is fixed by “classes” in askless.toml."
+    : "To merge two classes, give one the other’s name.";
+  return screen(
+    "Classes",
+    purpose,
+    !fixed &&
+      h(
+        "div",
+        { class: "controls" },
+        button("", () => newClass(), icon("plus"), "New class"),
+      ),
+    content,
+  );
 }
 
 /** @param {Choice[]} classes */
@@ -35,13 +51,31 @@ function table(classes) {
       "tr",
       {},
       h("th", { scope: "row" }, choice.key && h("kbd", {}, choice.key), " ", chip({ class: choice.name })),
-      h("td", {}, h("div", { class: "count" }, h("span", {}, grouped(choice.answered)), bar(choice.answered / most))),
-      h("td", {}, accuracy ? [percent(accuracy.estimate), h("small", {}, ` ${percent(accuracy.low)} to ${percent(accuracy.high)}`)] : "–"),
+      h(
+        "td",
+        {},
+        h("div", { class: "count" }, h("span", {}, grouped(choice.answered)), bar(choice.answered / most)),
+      ),
+      h(
+        "td",
+        {},
+        accuracy
+          ? [
+              percent(accuracy.estimate),
+              h("small", {}, ` ${percent(accuracy.low)} to ${percent(accuracy.high)}`),
+            ]
+          : "–",
+      ),
       !fixed && h("td", {}, change),
     );
   };
   const headings = ["Class", "Answers", "Accuracy"].map((name) => h("th", { scope: "col" }, name));
-  return h("table", { class: "classes" }, h("thead", {}, h("tr", {}, headings, !fixed && h("td"))), h("tbody", {}, classes.map(line)));
+  return h(
+    "table",
+    { class: "classes" },
+    h("thead", {}, h("tr", {}, headings, !fixed && h("td"))),
+    h("tbody", {}, classes.map(line)),
+  );
 }
 
 /** @param {Choice} choice */
@@ -50,12 +84,22 @@ function rename({ name, answered }) {
   const answers = counted(answered, "answer");
   const hint = (/** @type {string} */ text) => {
     const other = offers.find((offer) => offer.toLowerCase() === text.toLowerCase());
-    return other ? `This merges its ${answers} into “${other}”.` : `Its ${answers} will follow. Another class’s name merges the two.`;
+    return other
+      ? `This merges its ${answers} into “${other}”.`
+      : `Its ${answers} will follow. Another class’s name merges the two.`;
   };
   const save = async (/** @type {string} */ text) => {
     await post("rename", { old: name, new: text });
     await look();
     toast(`“${name}” is now “${text}”.`);
   };
-  return ask({ title: `Rename “${name}”`, label: "New name", action: "Rename", value: name, offers, hint, save });
+  return ask({
+    title: `Rename “${name}”`,
+    label: "New name",
+    action: "Rename",
+    value: name,
+    offers,
+    hint,
+    save,
+  });
 }

@@ -35,13 +35,19 @@ export function demoView(signal) {
     const { answered } = state.overview.counts;
     action.className = answered >= ENOUGH ? "button primary" : "button";
     action.hidden = answered < 2;
-    paint(score.points, () => block("Right on the other digits", duel(), chart(score.points), h("p", {}, verdict())));
+    paint(score.points, () =>
+      block("Right on the other digits", duel(), chart(score.points), h("p", {}, verdict())),
+    );
   }, signal);
   const introduction = h(
     "section",
     { class: "block" },
     h("h1", {}, "One or seven?"),
-    h("p", {}, "Here are 1,000 handwritten digits with no labels. askless shows you those that it will learn most from. Press 1 or 7."),
+    h(
+      "p",
+      {},
+      "Here are 1,000 handwritten digits with no labels. askless shows you those that it will learn most from. Press 1 or 7.",
+    ),
   );
   const panel = h("aside", { class: "panel", "aria-label": "Score" }, introduction, story, action, credit());
   return h("main", { class: "split demo" }, stage(signal), panel);
@@ -49,22 +55,43 @@ export function demoView(signal) {
 
 function duel() {
   const last = score.points.at(-1);
-  const side = (/** @type {string} */ style, /** @type {number | null | undefined} */ share, /** @type {string} */ name) =>
-    h("p", { class: `figure ${style}` }, h("b", {}, typeof share === "number" ? percent(share, 1) : "–"), h("span", {}, name));
-  return h("div", { class: "duel" }, side("accuracy", last?.accuracy, "askless’s picks"), side("random", last?.random, "random picks"));
+  const side = (
+    /** @type {string} */ style,
+    /** @type {number | null | undefined} */ share,
+    /** @type {string} */ name,
+  ) =>
+    h(
+      "p",
+      { class: `figure ${style}` },
+      h("b", {}, typeof share === "number" ? percent(share, 1) : "–"),
+      h("span", {}, name),
+    );
+  return h(
+    "div",
+    { class: "duel" },
+    side("accuracy", last?.accuracy, "askless’s picks"),
+    side("random", last?.random, "random picks"),
+  );
 }
 
 /** What the last score comes to. */
 function verdict() {
   const last = score.points.at(-1);
-  if (!last || last.answers < 3) return "The true digits are known, so the model is marked after each answer.";
+  if (!last || last.answers < 3)
+    return "The true digits are known, so the model is marked after each answer.";
   const rest = state.overview.counts.rows - last.answers;
   const own = `After ${counted(last.answers, "answer")}: ${counted(score.wrong.length, "mistake")} in ${grouped(rest)}.`;
-  return last.random === null ? own : `${own} As many random picks leave ${grouped((1 - last.random) * rest)}, on average.`;
+  return last.random === null
+    ? own
+    : `${own} As many random picks leave ${grouped((1 - last.random) * rest)}, on average.`;
 }
 
 function credit() {
-  return h("p", { class: "credit" }, "Digits from MNIST, by Yann LeCun, Corinna Cortes and Christopher Burges. CC BY-SA 3.0.");
+  return h(
+    "p",
+    { class: "credit" },
+    "Digits from MNIST, by Yann LeCun, Corinna Cortes and Christopher Burges. CC BY-SA 3.0.",
+  );
 }
 
 /** @type {View} */
@@ -72,19 +99,40 @@ export function demoResultsView(signal) {
   const [headline, columns] = [h("div", { class: "outcome" }), h("div", { class: "pair" })];
   const [paintHeadline, paintColumns] = [painter(headline), painter(columns)];
   const badge = (/** @type {Card} */ { id }) =>
-    score.wrong.includes(id) && h("span", { class: "wrong", role: "img", "aria-label": "a mistake" }, icon("cross"));
+    score.wrong.includes(id) &&
+    h("span", { class: "wrong", role: "img", "aria-label": "a mistake" }, icon("cross"));
   const column = (/** @type {string} */ name, /** @type {string} */ title) => {
     const rows = list(signal);
-    rows.load({ path: "rest", query: { class: name }, badge, empty: ["None", "The model needs an example of this digit."] });
+    rows.load({
+      path: "rest",
+      query: { class: name },
+      badge,
+      empty: ["None", "The model needs an example of this digit."],
+    });
     return h("section", {}, h("h2", {}, title), rows.element);
   };
   follow(() => {
     mark();
     const more = h("a", { class: "button", href: "#label" }, "Answer more");
     paintHeadline(score.points, () => [duel(), h("p", {}, verdict()), more]);
-    paintColumns(score, () => score.points.length > 0 && [column("1", "Labelled one"), column("7", "Labelled seven")]);
+    paintColumns(
+      score,
+      () => score.points.length > 0 && [column("1", "Labelled one"), column("7", "Labelled seven")],
+    );
   }, signal);
-  const purpose = "The most doubtful come first, and mistakes are marked. Tap a digit to answer it, and the model learns again.";
-  const own = h("pre", { tabindex: 0 }, "askless init birds --pool photos/ --classify species\naskless label birds");
-  return screen("The rest, classified", purpose, headline, columns, h("section", { class: "block" }, h("h2", {}, "Now with your own rows"), own), credit());
+  const purpose =
+    "The most doubtful come first, and mistakes are marked. Tap a digit to answer it, and the model learns again.";
+  const own = h(
+    "pre",
+    { tabindex: 0 },
+    "askless init birds --pool photos/ --classify species\naskless label birds",
+  );
+  return screen(
+    "The rest, classified",
+    purpose,
+    headline,
+    columns,
+    h("section", { class: "block" }, h("h2", {}, "Now with your own rows"), own),
+    credit(),
+  );
 }

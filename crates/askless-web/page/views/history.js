@@ -12,7 +12,11 @@ export function historyView(signal) {
   const load = (/** @type {Partial<typeof filters>} */ change) => {
     Object.assign(filters, change);
     const query = { ...filters.which, class: filters.class };
-    rows.load({ path: "history", query, empty: ["Nothing here yet", "Rows appear here as they are answered, skipped or noted."] });
+    rows.load({
+      path: "history",
+      query,
+      empty: ["Nothing here yet", "Rows appear here as they are answered, skipped or noted."],
+    });
   };
   const which = switcher("Rows", [
     ["All", () => load({ which: {} })],
@@ -20,6 +24,11 @@ export function historyView(signal) {
     ["With notes", () => load({ which: { noted: true } })],
     ["Skipped", () => load({ which: { skipped: true } })],
   ]);
-  const controls = h("div", { class: "controls" }, which, classFilter((name) => load({ class: name })));
+  const controls = h(
+    "div",
+    { class: "controls" },
+    which,
+    classFilter((name) => load({ class: name })),
+  );
   return screen("History", "The latest first. Any answer can be changed.", controls, rows.element);
 }

@@ -17,10 +17,22 @@ export function labelView(signal) {
     const card = hand.shown.length === 1 ? hand.cards[0] : undefined;
     const { status, failure } = state.overview;
     paint([state.overview, card?.id, showsGuesses()], () => [
-      failure && h("p", { class: "notice error" }, h("b", {}, "The model cannot be trained. "), sentence(failure), " Your answers are still saved."),
+      failure &&
+        h(
+          "p",
+          { class: "notice error" },
+          h("b", {}, "The model cannot be trained. "),
+          sentence(failure),
+          " Your answers are still saved.",
+        ),
       progress(),
       quality(status),
-      status?.advice.length ? block("Advice", status.advice.map((line) => h("p", {}, line))) : null,
+      status?.advice.length
+        ? block(
+            "Advice",
+            status.advice.map((line) => h("p", {}, line)),
+          )
+        : null,
       why(card),
     ]);
   }, signal);
@@ -32,8 +44,14 @@ function progress() {
   const total = status?.forecast?.total;
   const isPool = !counts.inputs.length;
   const words = isPool ? `of ${counted(counts.rows, "row")} answered` : "answered";
-  const others = [counts.skipped && `${grouped(counts.skipped)} skipped`, counts.failed && `${grouped(counts.failed)} failed`];
-  const remarks = [...others, total && !status.done && `about ${grouped(Math.max(total - counts.answered, 1))} more to finish`].filter(Boolean);
+  const others = [
+    counts.skipped && `${grouped(counts.skipped)} skipped`,
+    counts.failed && `${grouped(counts.failed)} failed`,
+  ];
+  const remarks = [
+    ...others,
+    total && !status.done && `about ${grouped(Math.max(total - counts.answered, 1))} more to finish`,
+  ].filter(Boolean);
   return block(
     "Progress",
     figure(grouped(counts.answered), words),
@@ -46,7 +64,8 @@ function progress() {
 /** @param {Card | undefined} card */
 function why(card) {
   if (state.overview.auditing && !state.overview.status?.certificate) {
-    const text = "Your answers are checking the machine’s labels, so its guesses are hidden. A skipped or changed answer counts against it.";
+    const text =
+      "Your answers are checking the machine’s labels, so its guesses are hidden. A skipped or changed answer counts against it.";
     return block("Audit", h("p", { class: "lead" }, icon("hidden"), h("span", {}, text)));
   }
   if (!card?.reason) return null;
@@ -60,7 +79,14 @@ function why(card) {
   return block(
     "Why this row",
     h("p", {}, sentence(card.reason)),
-    guess && h("p", { class: "guess" }, "The model guesses ", chip({ class: guess.class }), ` ${percent(guess.probability)}`),
+    guess &&
+      h(
+        "p",
+        { class: "guess" },
+        "The model guesses ",
+        chip({ class: guess.class }),
+        ` ${percent(guess.probability)}`,
+      ),
     guess && weights.length > 0 && h("p", { class: "legend" }, legend),
   );
 }

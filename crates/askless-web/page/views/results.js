@@ -22,27 +22,56 @@ export function resultsView(signal) {
     paintSummary([counts.answered, status], () => [
       block(
         "Answered",
-        figure(grouped(counts.answered), counts.inputs.length ? "points" : `of ${counted(counts.rows, "row")}`),
+        figure(
+          grouped(counts.answered),
+          counts.inputs.length ? "points" : `of ${counted(counts.rows, "row")}`,
+        ),
         status?.relies_on && h("p", { class: "faint" }, sentence(`The model is ${status.relies_on}`)),
       ),
       quality(status),
       files,
     ]);
   }, signal);
-  return screen("Results", "", seal, summary, state.overview.classes && !state.overview.auditing && rest(signal));
+  return screen(
+    "Results",
+    "",
+    seal,
+    summary,
+    state.overview.classes && !state.overview.auditing && rest(signal),
+  );
 }
 
 function certificate() {
   const { status, auditing } = state.overview;
-  const banner = (/** @type {"seal" | "hidden"} */ picture, /** @type {string} */ title, /** @type {string} */ text) =>
-    h("section", { class: `certificate ${picture}` }, icon(picture), h("div", {}, h("h2", {}, title), h("p", {}, text)));
+  const banner = (
+    /** @type {"seal" | "hidden"} */ picture,
+    /** @type {string} */ title,
+    /** @type {string} */ text,
+  ) =>
+    h(
+      "section",
+      { class: `certificate ${picture}` },
+      icon(picture),
+      h("div", {}, h("h2", {}, title), h("p", {}, text)),
+    );
   if (status?.certificate) return banner("seal", "Certified", status.certificate.sentence);
-  return auditing && banner("hidden", "The audit is under way", "The machine’s labels stay hidden until it is over, so that they cannot sway it.");
+  return (
+    auditing &&
+    banner(
+      "hidden",
+      "The audit is under way",
+      "The machine’s labels stay hidden until it is over, so that they cannot sway it.",
+    )
+  );
 }
 
 /** @param {AbortSignal} signal */
 function exporter(signal) {
-  const format = h("select", { "aria-label": "Format" }, Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name)));
+  const format = h(
+    "select",
+    { "aria-label": "Format" },
+    Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name)),
+  );
   const fill = h("input", { type: "checkbox" });
   const save = async () => {
     action.disabled = true;
@@ -57,14 +86,22 @@ function exporter(signal) {
     fill.disabled = auditing || isFinished || !counts.answered;
     if (fill.disabled) fill.checked = isFinished;
   }, signal);
-  return block("Export", h("label", { class: "tick" }, fill, "Fill the rest with machine labels"), h("div", { class: "controls" }, format, action));
+  return block(
+    "Export",
+    h("label", { class: "tick" }, fill, "Fill the rest with machine labels"),
+    h("div", { class: "controls" }, format, action),
+  );
 }
 
 /** @param {AbortSignal} signal */
 function rest(signal) {
   const rows = list(signal);
   const load = (/** @type {string | null} */ name) =>
-    rows.load({ path: "rest", query: { class: name }, empty: ["No rows are left", "Every one has an answer."] });
+    rows.load({
+      path: "rest",
+      query: { class: name },
+      empty: ["No rows are left", "Every one has an answer."],
+    });
   load(null);
   const heading = h("div", {}, h("h2", {}, "The machine’s labels"), h("p", {}, "The most doubtful first."));
   return [h("header", { class: "spread" }, heading, classFilter(load)), rows.element];

@@ -8,9 +8,24 @@ import { screen, switcher } from "../parts/screen.js";
 export function reviewView(signal) {
   const rows = list(signal);
   const which = switcher("List", [
-    ["Doubtful answers", () => rows.load({ path: "doubts", empty: ["No answer looks wrong", "Answers that the others contradict would be listed here."] })],
-    ["Outliers", () => rows.load({ path: "outliers", empty: ["No row stands apart", "Rows far from all others would be listed here."] })],
+    [
+      "Doubtful answers",
+      () =>
+        rows.load({
+          path: "doubts",
+          empty: ["No answer looks wrong", "Answers that the others contradict would be listed here."],
+        }),
+    ],
+    [
+      "Outliers",
+      () =>
+        rows.load({
+          path: "outliers",
+          empty: ["No row stands apart", "Rows far from all others would be listed here."],
+        }),
+    ],
   ]);
-  const purpose = "Answers that the others contradict, and rows unlike the rest. Nothing changes unless you say so.";
+  const purpose =
+    "Answers that the others contradict, and rows unlike the rest. Nothing changes unless you say so.";
   return screen("Review", purpose, h("div", { class: "controls" }, which), rows.element);
 }

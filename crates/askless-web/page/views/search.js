@@ -7,13 +7,32 @@ import { screen } from "../parts/screen.js";
 /** @type {View} */
 export function searchView(signal) {
   const rows = list(signal);
-  const input = h("input", { type: "search", "aria-label": "Words", placeholder: "Words that the row would hold", required: true, maxlength: 1000 });
+  const input = h("input", {
+    type: "search",
+    "aria-label": "Words",
+    placeholder: "Words that the row would hold",
+    required: true,
+    maxlength: 1000,
+  });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    const empty = /** @type {[string, string]} */ (["No row matches", "Only rows with no answer are searched. Try fewer words, or others."]);
+    const empty = /** @type {[string, string]} */ ([
+      "No row matches",
+      "Only rows with no answer are searched. Try fewer words, or others.",
+    ]);
     rows.load({ path: "search", query: { words: input.value }, empty });
   };
   queueMicrotask(() => input.focus());
-  const form = h("form", { class: "controls search", role: "search", onsubmit }, input, h("button", { class: "primary" }, "Search"));
-  return screen("Search", "Know what an example looks like? Find it and answer it. This helps most with a rare class.", form, rows.element);
+  const form = h(
+    "form",
+    { class: "controls search", role: "search", onsubmit },
+    input,
+    h("button", { class: "primary" }, "Search"),
+  );
+  return screen(
+    "Search",
+    "Know what an example looks like? Find it and answer it. This helps most with a rare class.",
+    form,
+    rows.element,
+  );
 }
