@@ -16,7 +16,7 @@ from .machine import Machine, RunError, available_cores
 from .measure import Trial
 
 _PACKAGES = ("askless", "numpy", "pandas", "scikit-learn", "scikit-activeml", "modal-python", "small-text")
-_OPTIONAL = ("botorch", "egobox", "optuna")
+_OPTIONAL = ("botorch", "egobox", "optuna", "onnxruntime", "rdkit")
 
 
 def _arguments() -> tuple[argparse.Namespace, list[Case]]:

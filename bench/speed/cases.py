@@ -12,6 +12,8 @@ SMALL_TEXT = "small-text"
 BOTORCH = "BoTorch"
 EGOBOX = "egobox"
 OPTUNA = "Optuna"
+RDKIT = "RDKit"
+ONNX = "ONNX Runtime"
 LIBRARIES = (ACTIVEML, MODAL, SMALL_TEXT)
 
 TEST_ROWS = 1000
@@ -72,7 +74,7 @@ class Memory:
 
 
 Goal = Faster | Behind | Memory
-Kind = Literal["round", "simulation", "ask", "import", "csv", "process"]
+Kind = Literal["round", "simulation", "ask", "import", "csv", "molecules", "texts", "process"]
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,8 @@ CASES = (
     _process("gp-1000", 1000, "variance", 5, _PROCESSES),
     _process("gp-question", 100, "integrated-variance", 30, (BOTORCH,)),
     Case("ask", "ask", _DEFAULT, (ACTIVEML,), (Faster(20, (ACTIVEML,)),)),
+    Case("fingerprints", "molecules", Work(50_000, 0), (RDKIT,), (Faster(3, (RDKIT,)),)),
+    Case("embedding", "texts", Work(1000, 0), (ONNX,), (Faster(0.8, (ONNX,)),)),
     Case("import", "import", Work(0, 0, rounds=21), (NUMPY,), (Behind(0.020, NUMPY),)),
     Case("csv", "csv", replace(_DEFAULT, rows=200_000, rounds=3), (SKLEARN,), (Faster(3, (SKLEARN,)),)),
 )

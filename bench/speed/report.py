@@ -21,6 +21,8 @@ def heading(case: Case, work: Work) -> str:
         "simulation": f"{work.rounds} rounds of {work.batch}, each tested: {method}",
         "ask": f"the median `askless ask` on {pool}, against importing the peer",
         "process": f"a Gaussian process on {work.answers:,} answers; askless also asks by {work.strategy}",
+        "molecules": f"counts of Morgan fragments and atom pairs for {work.rows:,} SMILES",
+        "texts": f"loading all-MiniLM-L6-v2 and embedding {work.rows:,} texts of 8 to 200 words",
         "import": "starting Python and importing NumPy, with and without askless",
         "csv": f"from a mixed CSV file of {pool} to the first question; the peer's imports are not timed",
     }[case.kind]

@@ -32,7 +32,9 @@ class Classifier:
     classes_: NDArray[Any]
     _estimator_type = "classifier"
 
-    def __init__(self, model: str | _custom.ProbabilisticClassifier = "auto", *, embed: Embed = (), seed: int = 0) -> None:
+    def __init__(
+        self, model: str | _custom.ProbabilisticClassifier = "auto", *, embed: Embed = (), seed: int = 0
+    ) -> None:
         self.model = model
         self.embed = embed
         self.seed = seed
@@ -45,7 +47,13 @@ class Classifier:
             raise DataError(f"y has {len(distinct)} different values in {len(answers)} rows: too many")
         classes = distinct if len(distinct) > 1 else None
         learner = Learner(
-            X, classify=_TARGET, classes=classes, model=self.model, strategy="random", embed=self.embed, seed=self.seed
+            X,
+            classify=_TARGET,
+            classes=classes,
+            model=self.model,
+            strategy="random",
+            embed=self.embed,
+            seed=self.seed,
         )
         rows = len(learner._native.pool())
         if rows != len(answers):

@@ -95,7 +95,9 @@ def lists_to_native(values: Any, what: str) -> _native.Column | None:
         return None
     missing = [is_missing(cell) for cell in values]
     try:
-        rows = np.array([first if blank else cell for cell, blank in zip(values, missing, strict=True)], np.float32)
+        rows = np.array(
+            [first if blank else cell for cell, blank in zip(values, missing, strict=True)], np.float32
+        )
     except ValueError as error:
         raise DataError(f"{what} must have {len(first)} numbers in every row, as in its first") from error
     return _native.Column.lists(rows, missing)

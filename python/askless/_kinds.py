@@ -230,7 +230,11 @@ def _load_array(data: Any, source: str) -> Loaded:
         array = np.asarray(data, dtype=object if textual else None)
     except ValueError as error:
         raise DataError(f"the rows of {source} are not all of one length") from error
-    if array.ndim == 1 and array.dtype.kind in "OU" and any(isinstance(cell, str | os.PathLike) for cell in array):
+    if (
+        array.ndim == 1
+        and array.dtype.kind in "OU"
+        and any(isinstance(cell, str | os.PathLike) for cell in array)
+    ):
         return Loaded(from_columns({"text": array}, source), Texts(), array)
     if array.ndim > 2 and array.shape[1] == array.shape[2] >= 8 and array.shape[3:] in ((), (1,), (3,)):
         flat = array.reshape(len(array), np.prod(array.shape[1:]))

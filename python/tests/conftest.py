@@ -1,8 +1,13 @@
 """A small pool whose answers are known, as each kind of table."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
+
+# Tests neither rely on the user's cache of embeddings nor fill it.
+os.environ["ASKLESS_CACHE"] = "none"
 
 
 @pytest.fixture

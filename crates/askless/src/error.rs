@@ -137,7 +137,7 @@ pub enum Error {
     /// Writing questions to this file would destroy answers.
     #[error(
         "{place} holds an answer that has not been recorded\n  \
-         nothing was asked; tell that file first, delete it, or write to another"
+         nothing was written; tell that file first, delete it, or write to another"
     )]
     UntoldAnswer { place: Place },
     /// A sheet that would be replaced cannot be read, so it may hold answers that were never told.

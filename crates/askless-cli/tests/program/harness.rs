@@ -106,6 +106,7 @@ impl Scratch {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_askless"));
         command.args(line.split_whitespace()).current_dir(self.0.path());
+        command.env("ASKLESS_CACHE", self.path("cache"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

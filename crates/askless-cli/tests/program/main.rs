@@ -1,6 +1,7 @@
 //! Tests that run the real program, as a user's script would.
 
 mod asking;
+mod content;
 mod durability;
 mod harness;
 mod pools;

@@ -57,7 +57,6 @@ fn columns_that_say_nothing_are_left_out() {
     assert_eq!(role("a", |row| ["", "NA", "?"][row % 3].into()), "ignored empty");
     assert_eq!(role("a", |row| ["3", "3.0"][row % 2].into()), "ignored constant");
     assert_eq!(role("a", |_| "red".into()), "ignored constant");
-    assert_eq!(role("a", |row| format!("the bird number {row} was seen")), "ignored free text");
     assert_eq!(role("a", |row| ["3", ""][row % 2].into()), "number 50 blank");
     assert_eq!(role("a", |row| ["x", ""][row % 2].into()), "category 1 level, 50 blank");
 }

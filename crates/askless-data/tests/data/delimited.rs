@@ -104,11 +104,18 @@ fn a_header_alone_is_a_table_of_no_rows() {
 }
 
 #[test]
+fn a_windows_code_page_is_read_with_a_note() {
+    let table = csv(b"town;price\nK\xf6ln;5 \x80\nBesan\xe7on;\x93free\x94\n");
+    assert_eq!(written(&table), "town,price\nKöln,5 €\nBesançon,“free”\n");
+    assert_noted(table.notes(), "windows-1252");
+}
+
+#[test]
 fn faults_name_their_line() {
     assert_fails(try_csv("a,b\n1,2\n3,4,5\n"), "line 3: the header has 2 cells, but this row has 3");
     assert_fails(try_csv("a,b,c\n1,\"x\ny\",2\n3,4"), "line 4: the header has 3 cells");
     assert_fails(try_csv("a,b\nr1,1,2\nr2,3,4\n"), "line 2: the header has 2 cells");
-    assert_fails(try_csv(b"a,b\n1,K\xf6ln\n"), "line 2: this is not UTF-8");
+    assert_fails(try_csv(["ä,ö,ü\né,1,K".as_bytes(), b"\xf6ln\n"].concat()), "line 2: this is not UTF-8");
     assert_fails(try_csv(b"a\0,\0b\0\n\0"), "line 1: this is not UTF-8");
 }
 
@@ -155,7 +162,7 @@ fn formulas_are_defused_and_restored() {
     assert_eq!(text, "'=name\n'=1+1\n'@SUM(A1)\n'-2+3\n' +cmd\n''=x\n-1\n+1\n\"-1,5\"\n-\n<=50K\n'tis\n");
     assert_eq!(cells(&csv(&text), "=name"), texts);
 
-    let kept = read_bytes("t.csv", text.clone().into(), &ReadOptions { verbatim: true, expected: vec![] });
+    let kept = read_bytes("t.csv", text.clone().into(), &ReadOptions { verbatim: true, expected: vec![], ..Default::default() });
     let mut out = Vec::new();
     write_csv(&kept.unwrap(), &mut out, &WriteOptions { verbatim: true }).unwrap();
     assert_eq!(out, text.as_bytes());

@@ -66,11 +66,11 @@ fn each_extension_round_trips() {
 fn unknown_and_damaged_files_are_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
-    assert_fails(check_output(&path("t.xlsx")), "t.xlsx: askless cannot tell the format");
+    assert_fails(check_output(&path("t.xls")), "t.xls: askless cannot tell the format");
     assert_fails(check_output(&path("absent/t.csv")), "absent/t.csv");
     assert_fails(read(&path("absent.csv"), &ReadOptions::default()), "absent.csv");
-    fs::write(path("t.xlsx"), "PK").unwrap();
-    assert_fails(read(&path("t.xlsx"), &ReadOptions::default()), "it reads .csv");
+    fs::write(path("t.docx"), "PK").unwrap();
+    assert_fails(read(&path("t.docx"), &ReadOptions::default()), "it reads .csv");
 
     for (name, format) in [("t.csv.gz", "as gzip"), ("t.parquet", "as Parquet")] {
         write(&typed(), &path(name), &WriteOptions::default()).unwrap();

@@ -1,11 +1,13 @@
 //! The crate through its public interface.
 
 mod columns;
+mod content;
 mod delimited;
 mod features;
 mod formats;
 mod matrices;
 mod public_files;
+mod records;
 mod store;
 mod tables;
 
@@ -13,7 +15,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use askless_core::{Features, Matrix};
-use askless_data::{Encoded, Encoder, ReadOptions, Result, Table, WriteOptions, read_bytes, write_csv};
+use askless_data::{
+    EncodeOptions, Encoded, Encoder, ReadOptions, Result, Table, WriteOptions, read_bytes, write_csv,
+};
 
 fn try_csv(text: impl AsRef<[u8]>) -> Result<Table> {
     read_bytes("t.csv", text.as_ref().to_vec(), &ReadOptions::default())
@@ -39,9 +43,13 @@ fn matrix<T: askless_data::Element + Send + Sync>(values: Vec<T>, columns: usize
     Table::from_matrix("X", Arc::new(values), rows, columns).unwrap()
 }
 
+fn offline() -> EncodeOptions {
+    EncodeOptions { embed: vec!["none".into()], ..EncodeOptions::default() }
+}
+
 #[track_caller]
 fn fit(pool: &Table) -> (Encoder, Encoded) {
-    Encoder::fit(pool, &BTreeMap::new(), &[]).unwrap()
+    Encoder::fit_with(pool, &BTreeMap::new(), &[], &offline()).unwrap()
 }
 
 /// Each row's features, all blocks side by side.
