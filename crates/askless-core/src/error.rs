@@ -39,6 +39,9 @@ pub enum Error {
         /// What is wrong.
         problem: String,
     },
+    /// The constraints leave nothing to ask.
+    #[error("no row or point was found that meets every constraint on the inputs")]
+    Unsatisfiable,
     /// An answer's value is not finite, or its noise is no standard deviation.
     #[error("answer {answer} has {value} where a finite value, or a noise of 0 or more, is needed")]
     BadReading {

@@ -6,6 +6,9 @@ use super::{Entry, Settings};
 use crate::model::trees::{boosting, forest};
 use crate::model::{bagging, graph, logistic, network, rlsc, svm};
 use crate::regression::model::{self as of_numbers, ensemble::Ensemble, gp, linear};
+use crate::regression::strategy::optimum::{
+    Optimise, bound::Bound, improvement::Improvement, knowledge, probability::Probability, thompson, value, weighted,
+};
 use crate::regression::strategy::score::{information, integrated_variance, level_set, variance};
 use crate::regression::strategy::{self as for_numbers, design::Design, greedy::Greedy, lcmd};
 use crate::strategy::Batcher;
@@ -82,11 +85,19 @@ pub(super) const REGRESSION_MODELS: &[Method<dyn of_numbers::Estimator>] = &[
 
 #[rustfmt::skip]
 pub(super) const REGRESSION_STRATEGIES: &[Method<dyn for_numbers::Batcher>] = &[
-    method("auto", "fills the space, then integrated-variance, or level-set for a threshold", "", |_| Ok(Arc::new(for_numbers::Auto))),
+    method("auto", "fills the space, then integrated-variance, level-set, improvement or value, as the goal needs", "", |_| Ok(Arc::new(for_numbers::Auto))),
     method("integrated-variance", "the answer cuts the error most over the region of interest", "", |_| Ok(Arc::new(Greedy(integrated_variance::IntegratedVariance)))),
     method("variance", "the model is least sure", "", |_| Ok(Arc::new(Greedy(variance::Variance)))),
     method("information", "the answer carries the most information", "form=exact|mackay", |s| Ok(Arc::new(Greedy(information::Information::new(s)?)))),
     method("level-set", "the answer best shows where the threshold is crossed", "", |_| Ok(Arc::new(Greedy(level_set::LevelSet)))),
+    method("improvement", "the expected improvement on the best result, or on the front's hypervolume", "margin", |s| Ok(Arc::new(Optimise(Improvement::new(s)?)))),
+    method("value", "the expected --value of the answer, less its --cost", "", |_| Ok(Arc::new(Optimise(value::NetValue)))),
+    method("probability", "the chance of improving on the best result", "margin=0.01", |s| Ok(Arc::new(Optimise(Probability::new(s)?)))),
+    method("confidence-bound", "the best that is plausible", "deviations=2", |s| Ok(Arc::new(Optimise(Bound::new(s)?)))),
+    method("greedy", "the best prediction", "", |_| Ok(Arc::new(Optimise(Bound::GREEDY)))),
+    method("thompson", "the best under one draw from the model", "", |_| Ok(Arc::new(Optimise(thompson::Thompson)))),
+    method("knowledge-gradient", "the answer most improves the final choice", "", |_| Ok(Arc::new(Optimise(knowledge::KnowledgeGradient)))),
+    method("weighted", "information about a fidelity, weighed against its cost", "lambda=0.5", |s| Ok(Arc::new(Optimise(weighted::Weighted::new(s)?)))),
     method("lcmd", "the farthest place of the largest cluster, for large batches", "", |_| Ok(Arc::new(lcmd::Lcmd))),
     method("sobol", "a Sobol sequence over a space", "", |_| Ok(Arc::new(Design::Sobol))),
     method("latin-hypercube", "each batch a Latin hypercube over a space", "", |_| Ok(Arc::new(Design::LatinHypercube))),

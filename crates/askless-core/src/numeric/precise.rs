@@ -47,7 +47,7 @@ pub(crate) fn moments(values: &[f64]) -> (f64, f64) {
 }
 
 /// The standard normal density.
-fn normal_density(z: f64) -> f64 {
+pub(super) fn normal_density(z: f64) -> f64 {
     (-0.5 * z * z).exp() / TAU.sqrt()
 }
 

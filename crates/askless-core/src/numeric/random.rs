@@ -33,6 +33,12 @@ impl Random {
         self.0.random()
     }
 
+    /// Standard normal, by Box and Muller's method.
+    pub fn normal(&mut self) -> f64 {
+        let (radius, turn): (f64, f64) = self.0.random();
+        (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * turn).cos()
+    }
+
     /// The numbers below `end` in random order, at a cost that grows only with how many are taken.
     pub fn shuffled(&mut self, end: usize) -> impl Iterator<Item = usize> {
         let mut moved = HashMap::new();

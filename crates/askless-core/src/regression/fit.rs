@@ -3,28 +3,35 @@
 //! Its settings are tuned from nothing on the answers up to the last retuning, and it is then
 //! conditioned on all of them. What is remembered only saves doing the same work again.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::cokriging::Stack;
 use super::domain::Domain;
 use super::model::{Data, Estimator, Tuning};
 use super::surrogate::{Calibration, Surrogate};
 use super::wild::wild;
-use super::{Progress, Reading};
+use super::{Aim, Progress, Reading};
 use crate::learner::{round_ends, stage};
+use crate::numeric::mix;
 use crate::{Interrupt, Result};
 
 /// Up to this many answers, each is worth a retuning.
 const ALWAYS_RETUNED: usize = 128;
 
-/// The answers that one output's surrogate learns from.
+/// The answers that one output's surrogate learns from, at the highest fidelity that has any.
 pub(super) struct Answers<'a> {
-    /// Without the wild ones.
+    /// Without the wild ones, and multiplied by the aim's sign.
     pub data: Data<'a>,
     /// How many of those came before the last retuning.
     tuned: usize,
     /// Positions among all answers.
     pub wild: Vec<usize>,
+    pub level: usize,
+    /// Those of the next fidelity down.
+    pub lower: Option<Box<Self>>,
 }
 
 impl<'a> Answers<'a> {
@@ -36,16 +43,29 @@ impl<'a> Answers<'a> {
         seed: u64,
         interrupt: &'a Interrupt,
     ) -> Option<Self> {
-        let readings = progress
-            .answers
-            .iter()
-            .enumerate()
-            .filter_map(|(at, answer)| Some((at, answer.readings[output]?)));
+        let stack = |lower: Option<Self>, level: usize| match Self::at(domain, progress, (output, level), seed, interrupt) {
+            Some(own) => Some(Self { lower: lower.map(Box::new), ..own }),
+            None => lower,
+        };
+        (0..domain.goal.fidelities).fold(None, stack)
+    }
+
+    fn at(
+        domain: &'a Domain,
+        progress: &Progress,
+        (output, level): (usize, usize),
+        seed: u64,
+        interrupt: &'a Interrupt,
+    ) -> Option<Self> {
+        let aim = domain.goal.aims[output];
+        let signed = |reading: Reading| Reading { value: aim.sign() * reading.value + 0.0, ..reading };
+        let answers = progress.answers.iter().enumerate().filter(|(_, answer)| domain.goal.level_of(&answer.place) == level);
+        let readings = answers.filter_map(|(at, answer)| Some((at, signed(answer.readings[output]?))));
         let mut readings: Vec<(usize, Reading)> = readings.collect();
         let values = |readings: &[(usize, Reading)]| {
             readings.iter().map(|(_, reading)| reading.value).collect::<Vec<_>>()
         };
-        let wild: Vec<usize> = wild(&values(&readings)).into_iter().map(|at| readings[at].0).collect();
+        let wild: Vec<usize> = wild(&values(&readings), aim.is_objective() || aim == Aim::Limit).into_iter().map(|at| readings[at].0).collect();
         readings.retain(|(at, _)| wild.binary_search(at).is_err());
         let data = Data {
             axes: &domain.axes,
@@ -64,7 +84,17 @@ impl<'a> Answers<'a> {
                 && data.values[..count].iter().any(|&y| y != data.values[0])
         };
         let tuned = counts.find(retuned).unwrap_or(data.len());
-        (data.len() > 0).then_some(Self { data, tuned, wild })
+        (data.len() > 0).then_some(Self { data, tuned, wild, level, lower: None })
+    }
+
+    /// Other values at the same sites, with no level below.
+    pub fn with_values(&self, values: Vec<f64>) -> Self {
+        Self { data: Data { values, ..self.data.clone() }, wild: Vec::new(), lower: None, ..*self }
+    }
+
+    /// A hash of all its answers, at every level.
+    fn whole_digest(&self) -> u64 {
+        mix(self.digest(self.data.len()), self.lower.as_ref().map_or(0, |lower| lower.whole_digest()))
     }
 
     /// A hash of the first `count` of its answers.
@@ -84,30 +114,56 @@ pub(super) struct Fit {
     tuned_on: Option<u64>,
     tuning: Tuning,
     calibration: Option<Calibration>,
+    stack: Option<Box<Stack>>,
     /// With the digest of all its answers.
     #[serde(skip)]
-    surrogate: Option<(u64, Surrogate)>,
+    surrogate: Option<(u64, Arc<Surrogate>)>,
 }
 
 impl Fit {
     /// Changes when there is something new to save.
     pub fn key(&self) -> Option<u64> {
-        self.tuned_on.map(|digest| digest ^ u64::from(self.calibration.is_some()))
+        let stacked = self.stack.iter().flat_map(|stack| [stack.lower.key(), stack.difference.key()]).flatten();
+        self.tuned_on.map(|digest| digest ^ u64::from(self.calibration.is_some())).into_iter().chain(stacked).reduce(mix)
     }
 
-    pub fn surrogate(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<&Surrogate> {
-        self.retune(estimator, answers)?;
-        let digest = answers.digest(answers.data.len());
-        let fitted = match self.surrogate.take().filter(|fitted| fitted.0 == digest) {
-            Some(fitted) => fitted,
-            None => (digest, Surrogate::new(estimator, &answers.data, &self.tuning)?),
+    pub fn surrogate(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<&Arc<Surrogate>> {
+        let digest = answers.whole_digest();
+        let surrogate = match (self.surrogate.take().filter(|fitted| fitted.0 == digest), &answers.lower) {
+            (Some((_, surrogate)), _) => surrogate,
+            (None, None) => self.layer(estimator, answers)?.into(),
+            (None, Some(lower)) => {
+                let mut stack = self.stack.take().unwrap_or_default();
+                let surrogate = stack.surrogate(self, estimator, answers, lower)?;
+                self.stack = Some(stack);
+                surrogate.into()
+            }
         };
-        Ok(&self.surrogate.insert(fitted).1)
+        Ok(&self.surrogate.insert((digest, surrogate)).1)
+    }
+
+    /// The surrogate of these answers alone.
+    pub fn layer(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<Surrogate> {
+        self.retune(estimator, answers)?;
+        let mut surrogate = Surrogate::new(estimator, &answers.data, &self.tuning)?;
+        surrogate.level = answers.level;
+        Ok(surrogate)
+    }
+
+    /// Minus the logarithm of the answers' density in their own units, if the model has one.
+    pub fn surprise(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<Option<f64>> {
+        self.retune(estimator, answers)?;
+        let [low, high] = [f64::min, f64::max].map(|pick| answers.data.values.iter().copied().reduce(pick));
+        let range = high.zip(low).map_or(0.0, |(high, low)| high - low);
+        Ok(self.tuning.first().map(|(_, tuned)| tuned.cost + answers.data.len() as f64 * range.ln()))
     }
 
     /// Only predictions need this, so asking never waits for it.
     pub fn calibration(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<Calibration> {
-        self.retune(estimator, answers)?;
+        let surrogate = Arc::clone(self.surrogate(estimator, answers)?);
+        if let (Some(below), Some(stack)) = (surrogate.below.as_ref().filter(|below| below.ratio != 0.0), &mut self.stack) {
+            return stack.difference.calibration(estimator, &below.differences(answers));
+        }
         let calibration = match self.calibration {
             Some(calibration) => calibration,
             None => Calibration::new(estimator, &answers.data.first(answers.tuned), &self.tuning)?,
@@ -119,7 +175,7 @@ impl Fit {
         let tuned_on = Some(answers.digest(answers.tuned));
         if self.tuned_on != tuned_on {
             let tuning = estimator.tune(&answers.data.first(answers.tuned), None)?;
-            *self = Self { tuned_on, tuning, calibration: None, surrogate: None };
+            *self = Self { tuned_on, tuning, ..Self::default() };
         }
         Ok(())
     }

@@ -9,7 +9,8 @@ use super::domain::Domain;
 use super::fit::{Answers, Fit};
 use super::model::Estimator;
 use super::strategy::{Output, Round, Strategy};
-use super::{Assessment, Places, Prediction, Progress, Question, Region, Sensitivity, Source};
+use super::zoom::Zoom;
+use super::{Aim, Assessment, Goal, Observed, Places, Predicted, Prediction, Progress, Question, Sensitivity, Source};
 use crate::learner::{identity, seal, unseal};
 use crate::numeric::mix;
 use crate::{Error, Interrupt, Result, Tile};
@@ -21,22 +22,6 @@ pub struct Method {
     pub(crate) strategy: Strategy,
 }
 
-/// What is wanted of the outputs.
-#[derive(Clone, Debug)]
-pub struct Goal {
-    /// An entry for each output: a value whose crossing is wanted, or `None` for accuracy everywhere.
-    pub thresholds: Vec<Option<f64>>,
-    /// Where it matters.
-    pub region: Region,
-}
-
-impl Goal {
-    /// An accurate surrogate of each output, everywhere.
-    pub fn accurate(outputs: usize) -> Self {
-        Self { thresholds: vec![None; outputs], region: Region::Everywhere }
-    }
-}
-
 /// Chooses points of a space, or rows of a pool, for surrogates of one or more outputs to learn from.
 ///
 /// It holds no log. Each surrogate is a function of the [`Progress`] passed in, so no call, restart
@@ -44,7 +29,6 @@ impl Goal {
 pub struct Learner {
     domain: Domain,
     method: Method,
-    thresholds: Vec<Option<f64>>,
     seed: u64,
     interrupt: Interrupt,
     /// A hash of all that decides a fit, apart from the answers.
@@ -55,15 +39,13 @@ pub struct Learner {
 impl Learner {
     /// Fails if the region does not suit the source, or the strategy suits neither it nor the goal.
     pub fn new(source: Source, method: Method, goal: Goal, seed: u64) -> Result<Self> {
-        let Goal { thresholds, region } = goal;
-        if thresholds.is_empty() || thresholds.iter().flatten().any(|threshold| !threshold.is_finite()) {
-            return Err(Error::Shape("a goal needs an output, and any threshold must be finite".into()));
-        }
-        let domain = Domain::new(source, region)?;
-        method.strategy.check(&domain, &thresholds)?;
-        let identity = identity(&(&domain.axes, domain.space().is_some()), &method.estimator, seed);
-        let fits = thresholds.iter().map(|_| Fit::default()).collect();
-        Ok(Self { domain, method, thresholds, seed, interrupt: Interrupt::default(), identity, fits })
+        goal.check()?;
+        let domain = Domain::new(source, goal)?;
+        method.strategy.check(&domain)?;
+        let optimised: Vec<bool> = domain.goal.aims.iter().map(|aim| aim.is_mapped()).collect();
+        let identity = identity(&(&domain.axes, domain.space().is_some(), optimised), &method.estimator, seed);
+        let fits = domain.goal.aims.iter().map(|_| Fit::default()).collect();
+        Ok(Self { domain, method, seed, interrupt: Interrupt::default(), identity, fits })
     }
 
     /// What it chooses from.
@@ -79,20 +61,47 @@ impl Learner {
     /// `count` places not asked before; fewer only when a pool or a finite space runs out.
     pub fn ask(&mut self, progress: &Progress, count: usize) -> Result<Vec<Question>> {
         self.check(progress)?;
-        let Self {
-            domain, method: Method { estimator, strategy }, seed, interrupt, thresholds, fits, ..
-        } = self;
+        let Self { domain, method: Method { estimator, strategy }, seed, interrupt, fits, .. } = self;
         let mut outputs = Vec::new();
-        for (output, fit) in fits.iter_mut().enumerate().filter(|_| count > 0 && strategy.needs_model()) {
-            let answers = Answers::new(domain, progress, output, *seed, interrupt);
-            if let Some(answers) = answers.filter(|answers| Output::is_ready(&answers.data)) {
-                let surrogate = fit.surrogate(&**estimator, &answers)?;
-                outputs.push(Output::new(surrogate, thresholds[output], &answers.data, answers.wild.clone()));
+        if count > 0 && strategy.needs_model() {
+            outputs = ready_outputs(domain, &**estimator, fits, progress, *seed, interrupt)?;
+        }
+        let mut round = Round::new(domain, progress, &outputs, *seed, interrupt)?;
+        if let Some(zoom) = strategy.refines().then(|| Zoom::new(domain, progress, &outputs)).flatten() {
+            let method = Method { estimator: Arc::clone(estimator), strategy: Strategy::improvement() };
+            if let Ok(mut local) = Self::new(zoom.source, method, zoom.goal, *seed) {
+                local.set_interrupt(interrupt.clone());
+                let scaled = |question: Question| Some(Question { score: Some(question.score? * zoom.scale), ..question });
+                round.refinement = local.ask(&zoom.progress, 1)?.pop().and_then(scaled);
             }
         }
-        let mut round = Round::new(domain, progress, &outputs, *seed, interrupt);
         strategy.choose(&mut round, count)?;
         Ok(round.into_questions())
+    }
+
+    /// How many places can still be asked at the top fidelity, unless they are too many to go through.
+    pub fn candidates(&self, progress: &Progress) -> Result<Option<usize>> {
+        self.check(progress)?;
+        let round = Round::new(&self.domain, progress, &[], self.seed, &self.interrupt)?;
+        Ok(self.domain.listed().map(|places| places.filter(|place| round.is_open(place)).count()))
+    }
+
+    /// The `count` best results, or with several objectives the front, as they were measured. It needs no fit.
+    pub fn observed(&self, progress: &Progress, count: usize) -> Result<Observed> {
+        self.check(progress)?;
+        let objectives = (0..self.fits.len()).filter(|&output| self.domain.goal.aims[output].is_objective());
+        let answers = objectives.filter_map(|output| Answers::new(&self.domain, progress, output, self.seed, &self.interrupt));
+        Ok(Observed::new(&self.domain, progress, &answers.flat_map(|answers| answers.wild).collect::<Vec<_>>(), count))
+    }
+
+    /// The same as the surrogates see them, once every objective has one.
+    pub fn predicted(&mut self, progress: &Progress, count: usize) -> Result<Option<Predicted>> {
+        let observed = self.observed(progress, count)?;
+        let Self { domain, method, seed, interrupt, fits, .. } = self;
+        let outputs = ready_outputs(domain, &*method.estimator, fits, progress, *seed, interrupt)?;
+        let (wanted, ready) = (domain.goal.aims.iter(), outputs.iter().filter(|output| output.aim.is_objective()).count());
+        let is_ready = ready > 0 && ready == wanted.filter(|aim| aim.is_objective()).count();
+        is_ready.then(|| Predicted::new(domain, progress, &outputs, (&observed, count), *seed, interrupt)).transpose()
     }
 
     /// For each output that has a reading, a prediction at each place.
@@ -104,7 +113,8 @@ impl Learner {
             let tile = |first: usize| {
                 answers.data.interrupt.check()?;
                 let sites = context.domain.some_sites(places, first..places.len().min(first + Tile::ROWS));
-                Ok(surrogate.predict(&sites, context.threshold, calibration))
+                let predictions = surrogate.predict(&sites, context.aim.threshold(), calibration);
+                Ok(predictions.into_iter().map(|prediction| prediction.times(context.aim.sign())).collect::<Vec<_>>())
             };
             let tiles = (0..places.len()).into_par_iter().step_by(Tile::ROWS).map(tile);
             Ok(tiles.collect::<Result<Vec<_>>>()?.concat())
@@ -118,15 +128,15 @@ impl Learner {
         self.each_output(progress, |fit, answers, context| {
             let calibration = fit.calibration(context.estimator, answers)?;
             let surrogate = fit.surrogate(context.estimator, answers)?;
-            Ok(Assessment::new(surrogate, calibration, &region, context.threshold, answers.wild.clone()))
+            Ok(Assessment::new(surrogate, calibration, &region, context.aim.threshold(), answers.wild.clone()))
         })
     }
 
-    /// For each output that has a reading, each input's Sobol indices. A pool has none, since its
-    /// columns do not vary independently; nor does a table of points set the inputs' spread.
+    /// For each output that has a reading, each input's Sobol indices. A pool or a constrained space has
+    /// none, since its inputs do not vary independently; nor does a table of points set the inputs' spread.
     pub fn sensitivity(&mut self, progress: &Progress) -> Result<Vec<Option<Vec<Sensitivity>>>> {
         let outputs = self.each_output(progress, |fit, answers, Context { domain, estimator, .. }| {
-            let Some(space) = domain.space() else { return Ok(None) };
+            let Some(space) = domain.space().filter(|_| domain.constraints.is_empty()) else { return Ok(None) };
             let surrogate = fit.surrogate(estimator, answers)?;
             sensitivities(surrogate, domain, space, answers.data.seed, answers.data.interrupt).map(Some)
         })?;
@@ -160,9 +170,9 @@ impl Learner {
         self.check(progress)?;
         let (domain, estimator) = (&self.domain, &*self.method.estimator);
         let of_output = |(output, fit): (usize, &mut Fit)| {
-            let context = Context { domain, estimator, threshold: self.thresholds[output] };
+            let context = Context { domain, estimator, aim: domain.goal.aims[output] };
             let answers = Answers::new(domain, progress, output, self.seed, &self.interrupt);
-            answers.map(|answers| work(fit, &answers, context)).transpose()
+            answers.filter(|_| !matches!(context.aim, Aim::Limit | Aim::Cost)).map(|answers| work(fit, &answers, context)).transpose()
         };
         self.fits.iter_mut().enumerate().map(of_output).collect()
     }
@@ -189,5 +199,24 @@ impl Learner {
 struct Context<'a> {
     domain: &'a Domain,
     estimator: &'a dyn Estimator,
-    threshold: Option<f64>,
+    aim: Aim,
+}
+
+/// The outputs that guide the questions, and have answers enough to.
+fn ready_outputs<'a>(
+    domain: &Domain,
+    estimator: &dyn Estimator,
+    fits: &'a mut [Fit],
+    progress: &Progress,
+    seed: u64,
+    interrupt: &Interrupt,
+) -> Result<Vec<Output<'a>>> {
+    let goal = &domain.goal;
+    let output = |(index, fit): (usize, &'a mut Fit)| {
+        let guides = goal.aims[index] != Aim::Record || goal.value.is_some();
+        let answers = Answers::new(domain, progress, index, seed, interrupt);
+        let answers = answers.filter(|answers| guides && Output::is_ready(answers, goal))?;
+        Some(fit.surrogate(estimator, &answers).map(|surrogate| Output::new(surrogate, index, goal.aims[index], &answers)))
+    };
+    fits.par_iter_mut().enumerate().filter_map(output).collect()
 }

@@ -1,4 +1,4 @@
-//! Learning numbers: surrogates of a simulator over a [`Space`], or of a column of a pool.
+//! Learning numbers: surrogates and optima of a simulator over a [`Space`], or of a column of a pool.
 //!
 //! Both kinds of [`Source`] become the same scaled sites, so each model and score is written once.
 //! A question takes one path: sites → posterior → score → batch.
@@ -24,19 +24,27 @@
 //! ```
 
 mod assess;
+mod best;
+mod cokriging;
 mod domain;
 mod fit;
+mod goal;
 mod learner;
 pub(crate) mod model;
+mod pareto;
 mod progress;
 pub(crate) mod strategy;
 mod surrogate;
 #[cfg(test)]
 mod testing;
 mod wild;
+mod zoom;
 
 pub use assess::{Assessment, ErrorEstimate, Level, Sensitivity};
-pub use domain::{Input, Region, Source, Space, Spread};
-pub use learner::{Goal, Learner, Method};
+pub use best::{Finding, Observed, Predicted, UncertainFront};
+pub use domain::{Constraint, Input, Region, Relation, Source, Space, Spread};
+pub use goal::{Aim, Cost, Goal, Value};
+pub use learner::{Learner, Method};
+pub use pareto::{EXACT_OBJECTIVES, hypervolume};
 pub use progress::{Answer, Place, Places, Progress, Question, Reading};
 pub use surrogate::Prediction;

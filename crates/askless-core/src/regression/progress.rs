@@ -1,5 +1,6 @@
 //! What has been asked and answered, where the answers are numbers.
 
+use super::Aim;
 use crate::{Features, RowId};
 
 /// Where a question is asked.
@@ -9,6 +10,15 @@ pub enum Place {
     Row(RowId),
     /// A point of a space, in the user's units. A category is its position in the list.
     Point(Vec<f64>),
+    /// A row or a point at a cheaper fidelity than the truth, counted from the cheapest.
+    Rough(usize, Box<Place>),
+}
+
+impl Place {
+    /// The row or the point, whatever its fidelity.
+    pub fn bare(&self) -> &Self {
+        if let Self::Rough(_, place) = self { place.bare() } else { self }
+    }
 }
 
 /// Many places, which need not be candidates.
@@ -51,6 +61,14 @@ pub struct Answer {
     pub place: Place,
     /// For each output, its reading if it was measured.
     pub readings: Vec<Option<Reading>>,
+}
+
+impl Answer {
+    /// Whether every constraint on the outputs was measured to hold.
+    pub(super) fn is_feasible(&self, aims: &[Aim]) -> bool {
+        let mut limits = aims.iter().zip(&self.readings).filter(|(aim, _)| **aim == Aim::Limit);
+        limits.all(|(_, reading)| reading.is_some_and(|reading| reading.value <= 0.0))
+    }
 }
 
 /// The state of the log.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cokriging::Below;
 use super::domain::Sites;
 use super::model::{Data, Estimator, Member, Tuning};
 use crate::Result;
@@ -34,9 +35,30 @@ pub struct Prediction {
     pub exceeds: Option<f64>,
 }
 
+impl Prediction {
+    /// The prediction of the output times `factor`.
+    pub(super) fn times(self, factor: f64) -> Self {
+        let (one, other) = (factor * self.low, factor * self.high);
+        let (value, deviation) = (factor * self.value, factor.abs() * self.deviation);
+        Self { value, deviation, low: one.min(other), high: one.max(other), ..self }
+    }
+
+    /// The prediction of the sum of two outputs whose errors are independent.
+    fn plus(self, other: Self, threshold: Option<f64>) -> Self {
+        let (value, deviation) = (self.value + other.value, self.deviation.hypot(other.deviation));
+        Self {
+            value,
+            deviation,
+            low: value - (self.value - self.low).hypot(other.value - other.low),
+            high: value + (self.high - self.value).hypot(other.high - other.value),
+            exceeds: threshold.map(|level| normal_below((value - level) / deviation.max(f64::MIN_POSITIVE))),
+        }
+    }
+}
+
 /// What errors made before their answers were seen say of the intervals.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Calibration {
+pub(crate) struct Calibration {
     /// Multiplies every standard deviation.
     pub widening: f64,
     /// The number of those errors.
@@ -82,6 +104,9 @@ pub(crate) struct Surrogate {
     pub members: Vec<Member>,
     /// See [`Estimator::is_sampled`].
     pub sampled: bool,
+    /// The fidelity that it is of. With a level below, the members are of the difference from that.
+    pub level: usize,
+    pub(super) below: Option<Below>,
     simulated: bool,
     fixed: bool,
 }
@@ -91,14 +116,40 @@ impl Surrogate {
         Ok(Self {
             members: estimator.fit(data, tuning)?,
             sampled: estimator.is_sampled(),
+            level: 0,
+            below: None,
             simulated: data.simulated,
             fixed: estimator.is_fixed(),
         })
     }
 
+    pub(super) fn upon(self, below: Below) -> Self {
+        Self { below: Some(below), ..self }
+    }
+
+    /// What the level below is multiplied by.
+    pub fn ratio(&self) -> f64 {
+        self.below.as_ref().map_or(0.0, |below| below.ratio)
+    }
+
+    /// Itself and each level below, with what that level is multiplied by in this one.
+    pub fn layers(&self) -> impl Iterator<Item = (f64, &Self)> {
+        std::iter::successors(Some((1.0, self)), |&(factor, layer)| {
+            layer.below.as_ref().map(|below| (factor * below.ratio, &*below.surrogate))
+        })
+    }
+
+    /// The level below, if it counts.
+    fn counted_below(&self) -> Option<&Below> {
+        self.below.as_ref().filter(|below| below.ratio != 0.0)
+    }
+
     /// The best guesses alone.
-    pub(super) fn values(&self, sites: &Sites) -> Vec<f64> {
-        let mut values = vec![0.0; sites.len()];
+    pub fn values(&self, sites: &Sites) -> Vec<f64> {
+        let mut values = match self.counted_below() {
+            Some(below) => below.surrogate.values(sites).into_iter().map(|value| below.ratio * value).collect(),
+            None => vec![0.0; sites.len()],
+        };
         for Member { weight, warp, posterior, .. } in &self.members {
             values
                 .iter_mut()
@@ -108,13 +159,13 @@ impl Surrogate {
         values
     }
 
-    pub(super) fn predict(
+    pub fn predict(
         &self,
         sites: &Sites,
         threshold: Option<f64>,
         calibration: Calibration,
     ) -> Vec<Prediction> {
-        self.spread(sites, threshold, |variance, noise| {
+        let own = self.spread(sites, threshold, |variance, noise| {
             // What passes for a simulator's noise may be detail that the model has yet to resolve.
             let counted = match (self.simulated, self.fixed) {
                 (false, _) => noise,
@@ -122,7 +173,10 @@ impl Surrogate {
                 (true, true) => 0.0,
             };
             calibration.widening.powi(2) * (variance + counted)
-        })
+        });
+        let Some(Below { ratio, surrogate }) = self.counted_below() else { return own };
+        let lower = surrogate.predict(sites, None, calibration);
+        own.into_iter().zip(lower).map(|(own, lower)| own.plus(lower.times(*ratio), threshold)).collect()
     }
 
     /// Predictions whose variance in each member is `doubt(the function's, the noise's)`. Where
@@ -162,10 +216,15 @@ impl Surrogate {
     }
 
     pub(super) fn describe(&self) -> String {
-        if let [only] = &self.members[..] {
-            return only.description.clone();
-        }
         let part = |member: &Member| format!("{:.0}% {}", 100.0 * member.weight, member.description);
-        self.members.iter().map(part).collect::<Vec<_>>().join(", ")
+        let own = match &self.members[..] {
+            [only] => only.description.clone(),
+            members => members.iter().map(part).collect::<Vec<_>>().join(", "),
+        };
+        match &self.below {
+            None => own,
+            Some(Below { ratio: 0.0, .. }) => format!("{own}; the cheaper fidelity does not help"),
+            Some(Below { ratio, .. }) => format!("{ratio:.3} times the cheaper fidelity, plus {own}"),
+        }
     }
 }

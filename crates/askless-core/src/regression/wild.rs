@@ -9,8 +9,9 @@ const VAST: f64 = 1e6;
 /// A gap of this ratio always counts.
 const ABSURD: f64 = 1e15;
 
-/// The positions of the wild values, ascending.
-pub(super) fn wild(values: &[f64]) -> Vec<usize> {
+/// The positions of the wild values, ascending. Where the least is `sought`, it takes a gap of [`VAST`] to
+/// disbelieve a low one.
+pub(super) fn wild(values: &[f64], sought: bool) -> Vec<usize> {
     if values.len() < 3 {
         return Vec::new();
     }
@@ -30,7 +31,11 @@ pub(super) fn wild(values: &[f64]) -> Vec<usize> {
         }
     };
     let limit = (values.len() - (values.len() / 4).max(1)..values.len()).find(is_gap);
-    let beyond = |&at: &usize| limit.is_some_and(|first| distance(values[at]) >= sorted[first]);
+    let least = |at: usize, first: usize| match sought && values[at] < median {
+        true => sorted[first].max(VAST * sorted[first - 1]),
+        false => sorted[first],
+    };
+    let beyond = |&at: &usize| limit.is_some_and(|first| distance(values[at]) >= least(at, first));
     (0..values.len()).filter(beyond).collect()
 }
 
@@ -40,10 +45,11 @@ mod tests {
 
     #[test]
     fn faults_are_wild_but_peaks_and_tails_are_not() {
+        let wild = |values: &[f64]| wild(values, false);
         let mut tame: Vec<f64> = (0..20).map(|at| 1.0 + 0.3 * f64::from(at).sin()).collect();
         assert!(wild(&tame).is_empty());
         (tame[3], tame[7]) = (1e50, -999.0);
-        assert_eq!(wild(&tame), [3, 7]);
+        assert_eq!((wild(&tame), super::wild(&tame, true)), (vec![3, 7], vec![3]));
         assert_eq!(wild(&[1.0, 1.0, 1e50, 1.0]), [2]);
         assert!(wild(&[1e-20, 1e-14, 1e-11, 1e-9, 1e-9, 1e-6, 0.4]).is_empty());
         assert!(wild(&[0.0, 0.0, 0.0, 0.0, 25.0]).is_empty());

@@ -1,5 +1,6 @@
 //! Where questions come from and where accuracy is wanted, both as scaled sites.
 
+mod constraint;
 mod region;
 mod rows;
 mod sites;
@@ -8,15 +9,24 @@ mod space;
 use faer::Mat;
 use xxhash_rust::xxh3::xxh3_64;
 
+use constraint::Constraints;
+pub use constraint::{Constraint, Relation};
 pub use region::{Region, Spread};
 use rows::RowEncoding;
 pub(crate) use sites::{Axis, Sites};
 pub use space::{Input, Space};
 
-use super::{Place, Places};
+use super::{Goal, Place, Places};
 use crate::learner::check_widths;
 use crate::numeric::{Random, sobol};
 use crate::{Error, Pool, Result, RowId, Tile};
+
+/// A point is drawn again this many times at most, before one that breaks a constraint is moved.
+const REDRAWS: usize = 16;
+/// So many places are looked at to learn about the constraints.
+const SAMPLE: usize = 64;
+/// The most points of a finite space that are gone through one by one.
+pub(crate) const LISTED: usize = 1 << 18;
 
 /// Where questions come from.
 #[derive(Clone, Debug)]
@@ -30,13 +40,14 @@ pub enum Source {
 pub(crate) struct Domain {
     pub source: Source,
     pub axes: Vec<Axis>,
-    region: Region,
+    pub goal: Goal,
+    pub constraints: Constraints,
     /// For a pool.
     encoding: Option<RowEncoding>,
 }
 
 impl Domain {
-    pub fn new(source: Source, region: Region) -> Result<Self> {
+    pub fn new(source: Source, goal: Goal) -> Result<Self> {
         let axis = |input: &Input| match *input {
             Input::Categories(count) => Axis::Category(count),
             _ => Axis::Number { skew: 0.0 },
@@ -48,8 +59,21 @@ impl Domain {
                 (Some(encoding), axes)
             }
         };
-        let domain = Self { source, axes, region, encoding };
-        match (&domain.region, domain.space()) {
+        let (sample, discrete): (Vec<Place>, _) = match &source {
+            Source::Space(space) => {
+                let point = |index: u64| Place::Point(space.quantiles(|input| sobol(0, index, input)));
+                ((0..SAMPLE as u64).map(point).collect(), space.size().is_some())
+            }
+            Source::Pool(pool) => {
+                (Random::new(0).sample(pool.rows(), SAMPLE).into_iter().map(|row| Place::Row(RowId(row as u32))).collect(), true)
+            }
+        };
+        let constraints = Constraints::new(&goal.constraints, &sample, discrete);
+        let domain = Self { source, axes, goal, constraints, encoding };
+        if domain.any_place().is_none() {
+            return Err(Error::Unsatisfiable);
+        }
+        match (&domain.goal.region, domain.space()) {
             (Region::Everywhere, _) => {}
             (Region::Inputs(spreads), Some(space)) => Spread::check(spreads, space)?,
             (Region::Inputs(_), None) => return Err(Error::Shape("a pool's region must be a table".into())),
@@ -76,9 +100,40 @@ impl Domain {
         }
     }
 
+    /// One of the [`size`](Self::size) places.
+    pub fn numbered(&self, index: usize) -> Place {
+        match &self.source {
+            Source::Space(space) => Place::Point(space.numbered(index as u64)),
+            Source::Pool(_) => Place::Row(RowId(index as u32)),
+        }
+    }
+
+    /// Every place that the constraints allow, unless a space has too many to go through.
+    pub fn listed(&self) -> Option<impl Iterator<Item = Place>> {
+        let size = self.size().filter(|&size| size <= LISTED || self.space().is_none())?;
+        Some((0..size).map(|index| self.numbered(index)).filter(|place| self.allows(place)))
+    }
+
+    /// A place that the constraints allow, if one can be found.
+    pub fn any_place(&self) -> Option<Place> {
+        let draw = |index: u64| self.draw(self.space()?, false, |input| sobol(0, index, input));
+        (0..(SAMPLE * SAMPLE) as u64).find_map(draw).map(Place::Point).or_else(|| self.listed()?.next())
+    }
+
+    pub fn allows(&self, place: &Place) -> bool {
+        self.constraints.allow(place)
+    }
+
+    /// The box that a climb from these coordinates keeps to: categories are held.
+    pub fn bounds_from(&self, start: &[f64]) -> (Vec<f64>, Vec<f64>) {
+        self.axes.iter().zip(start).map(|(axis, &held)| if axis.is_number() { (0.0, 1.0) } else { (held, held) }).unzip()
+    }
+
     /// Fails unless the place is of this source. Only checked places may become sites.
     pub fn check(&self, place: &Place) -> Result<()> {
         match (&self.source, place) {
+            (_, Place::Rough(level, place)) if *level < self.goal.top() => self.check(place),
+            (_, Place::Rough(level, _)) => Err(Error::Shape(format!("there is no cheap fidelity {level}"))),
             (Source::Space(space), Place::Point(point)) => space.check(point),
             (Source::Pool(pool), Place::Row(row)) if row.index() < pool.rows() => Ok(()),
             (Source::Pool(pool), Place::Row(row)) => {
@@ -103,9 +158,10 @@ impl Domain {
     pub fn sites<'a>(&self, places: impl IntoIterator<Item = &'a Place>) -> Sites {
         let (mut rows, mut points) = (Vec::new(), Vec::new());
         for place in places {
-            match place {
+            match place.bare() {
                 Place::Row(row) => rows.push(*row),
                 Place::Point(point) => points.push(point),
+                Place::Rough(..) => {}
             }
         }
         match &self.source {
@@ -138,32 +194,55 @@ impl Domain {
 
     /// A hash that two places share when a model cannot tell them apart.
     pub fn fingerprint(&self, place: &Place) -> u64 {
-        match (&self.source, place) {
+        match (&self.source, place.bare()) {
             (Source::Pool(pool), &Place::Row(row)) => pool.features().fingerprint(row),
-            _ => xxh3_64(bytemuck::cast_slice(&self.sites([place]).row(0))),
+            (Source::Space(space), Place::Point(point)) => xxh3_64(bytemuck::cast_slice(&space.coordinates(point))),
+            _ => 0,
         }
     }
 
     /// The point of a space with each input at a quantile of its spread over the region.
     pub fn typical_point(&self, space: &Space, mut share: impl FnMut(usize) -> f64) -> Vec<f64> {
-        let Region::Inputs(spreads) = &self.region else { return space.quantiles(share) };
+        let Region::Inputs(spreads) = &self.goal.region else { return space.quantiles(share) };
         let value = |(at, &input): (usize, &Input)| spreads[at].quantile(input, share(at));
         space.inputs().iter().enumerate().map(value).collect()
     }
 
-    /// Up to `count` sites that stand for the region of interest.
-    pub fn reference(&self, count: usize, seed: u64) -> Sites {
-        let sample = |places: &Places| {
-            self.some_sites(places, Random::new(seed).sample(places.len(), count).into_iter())
-        };
-        match (&self.region, &self.source) {
-            (Region::Table(places), _) => sample(places),
-            (_, Source::Pool(pool)) => sample(&Places::Rows(pool.features().clone())),
-            (_, Source::Space(space)) => {
-                let point = |index: u64| self.typical_point(space, |input| sobol(seed, index, input));
-                self.point_sites(&(0..count as u64).map(point).collect::<Vec<_>>())
+    /// A point that the constraints allow, of the region of interest if `typical` and else of the whole space.
+    /// `share` is asked about dimensions beyond the inputs for each redraw.
+    pub fn draw(&self, space: &Space, typical: bool, mut share: impl FnMut(usize) -> f64) -> Option<Vec<f64>> {
+        let mut point = Vec::new();
+        for attempt in 0..if self.constraints.have_room() { REDRAWS } else { 1 } {
+            let share = |input: usize| share(attempt * self.axes.len() + input);
+            point = if typical { self.typical_point(space, share) } else { space.quantiles(share) };
+            if self.constraints.is_empty() || self.allows(&Place::Point(point.clone())) {
+                return Some(point);
             }
         }
+        self.constraints.nearest(space, &space.coordinates(&point))
+    }
+
+    /// Up to `count` sites that stand for the region of interest. Unless it is a table, they meet the constraints.
+    pub fn reference(&self, count: usize, seed: u64) -> Sites {
+        let mut random = Random::new(seed);
+        let mut places: Vec<Place> = match (&self.goal.region, &self.source) {
+            (Region::Table(places), _) => return self.some_sites(places, random.sample(places.len(), count).into_iter()),
+            (_, Source::Pool(pool)) if self.constraints.is_empty() => {
+                random.sample(pool.rows(), count).into_iter().map(|row| self.numbered(row)).collect()
+            }
+            (_, Source::Pool(pool)) => {
+                let rows = random.shuffled(pool.rows()).map(|row| self.numbered(row));
+                rows.filter(|row| self.allows(row)).take(count).collect()
+            }
+            (_, Source::Space(space)) => {
+                let point = |index: u64| self.draw(space, true, |input| sobol(seed, index, input));
+                (0..count as u64).filter_map(point).map(Place::Point).collect()
+            }
+        };
+        if places.is_empty() && count > 0 {
+            places.extend(self.any_place());
+        }
+        self.sites(&places)
     }
 }
 

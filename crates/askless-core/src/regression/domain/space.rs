@@ -56,7 +56,7 @@ impl Input {
         }
     }
 
-    pub(super) fn range(self) -> Option<(f64, f64)> {
+    pub(crate) fn range(self) -> Option<(f64, f64)> {
         match self {
             Self::Real { low, high } | Self::Log { low, high } | Self::Steps { low, high, .. } => {
                 Some((low, high))
@@ -66,7 +66,7 @@ impl Input {
     }
 
     /// The number of its values, unless it is real.
-    pub(super) fn levels(self) -> Option<u64> {
+    pub(crate) fn levels(self) -> Option<u64> {
         match self {
             Self::Steps { low, high, step } => Some(((high - low) / step + 1e-9) as u64 + 1),
             Self::Categories(count) => Some(count as u64),
@@ -84,18 +84,42 @@ impl Input {
         (share.clamp(-FARTHEST, FARTHEST) * READ_STEPS).round() / READ_STEPS + 0.0
     }
 
+    /// The value at a coordinate, unrounded.
+    pub(crate) fn value(self, coordinate: f64) -> f64 {
+        match self {
+            Self::Real { low, high } | Self::Log { low, high } if coordinate <= 0.0 || coordinate >= 1.0 => {
+                if coordinate <= 0.0 { low } else { high }
+            }
+            Self::Real { low, high } | Self::Steps { low, high, .. } => low + coordinate * (high - low),
+            Self::Log { low, high } => (low.ln() + coordinate * (high.ln() - low.ln())).exp(),
+            Self::Categories(_) => coordinate,
+        }
+    }
+
+    /// Values that may be asked, just on either side of `value` moved by so much of the range; or every category.
+    pub(super) fn around(self, value: f64, shift: f64) -> Vec<f64> {
+        let (here, (low, high)) = (self.coordinate(value), self.range().unwrap_or_default());
+        let moved = match self {
+            Self::Categories(count) => return (0..count).map(|level| level as f64).collect(),
+            Self::Steps { step, .. } => {
+                let [from, to] = [here, here + shift].map(|at| at * (high - low) / step);
+                return [to.floor(), to.ceil(), from.round() - 1.0, from.round() + 1.0].map(|at| self.level(at as u64)).into();
+            }
+            _ if !shift.is_finite() => return Vec::new(),
+            Self::Real { .. } => value + shift * (high - low),
+            Self::Log { .. } => value * (high / low).powf(shift),
+        };
+        let beyond = self.nearest(here + shift + shift.signum() / ASKED_STEPS);
+        vec![tidy(moved, (high - low).min(moved.abs())).clamp(low, high), beyond]
+    }
+
     /// The value that may be asked nearest a coordinate.
     pub(super) fn nearest(self, coordinate: f64) -> f64 {
-        let share = (coordinate * ASKED_STEPS).round() / ASKED_STEPS;
+        let value = self.value((coordinate * ASKED_STEPS).round() / ASKED_STEPS);
         match self {
-            Self::Real { low, .. } | Self::Log { low, .. } if share <= 0.0 => low,
-            Self::Real { high, .. } | Self::Log { high, .. } if share >= 1.0 => high,
-            Self::Real { low, high } => tidy(low + share * (high - low), high - low).clamp(low, high),
-            Self::Log { low, high } => {
-                let span = high.ln() - low.ln();
-                let value = (low.ln() + share * span).exp();
-                tidy(value, value * span).clamp(low, high)
-            }
+            Self::Real { low, high } | Self::Log { low, high } if value == low || value == high => value,
+            Self::Real { low, high } => tidy(value, high - low).clamp(low, high),
+            Self::Log { low, high } => tidy(value, value * (high.ln() - low.ln())).clamp(low, high),
             Self::Steps { low, high, step } => self.level((coordinate * (high - low) / step).round() as u64),
             Self::Categories(_) => self.level(coordinate as u64),
         }
@@ -177,6 +201,10 @@ impl Space {
     /// The point that may be asked nearest these coordinates.
     pub(crate) fn nearest(&self, coordinates: &[f64]) -> Vec<f64> {
         self.inputs.iter().zip(coordinates).map(|(input, &at)| input.nearest(at)).collect()
+    }
+
+    pub(crate) fn coordinates(&self, point: &[f64]) -> Vec<f64> {
+        self.inputs.iter().zip(point).map(|(input, &value)| input.coordinate(value)).collect()
     }
 
     /// The point with each input at the quantile that `share` gives for it.

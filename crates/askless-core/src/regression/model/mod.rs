@@ -8,12 +8,14 @@ pub(crate) mod ensemble;
 pub(crate) mod gp;
 pub(crate) mod linear;
 mod low_rank;
+mod supposing;
 mod warp;
 
 use std::fmt::Debug;
 
 use faer::Mat;
 
+pub(crate) use supposing::{Supposing, Tracked};
 pub(crate) use warp::Warp;
 
 use super::domain::{Axis, Sites};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::round::Round;
 use crate::numeric::{Random, sobol};
-use crate::regression::domain::Sites;
+use crate::regression::domain::{LISTED, Sites};
 use crate::regression::{Place, Source, Space};
 use crate::source::map_tiles;
 use crate::{Pool, Result, RowId, Tile};
@@ -14,6 +14,9 @@ const POINTS: usize = 512;
 const ROWS: usize = 2048;
 /// The most rows of a pool whose variance is looked at for the shortlist.
 const SCANNED: usize = 1 << 16;
+
+/// Rates sites cheaply, for the shortlist.
+type Promise<'a> = &'a (dyn Fn(&Sites) -> Vec<f64> + Sync);
 
 pub(super) struct Candidates {
     /// Distinct and open. Empty only if nothing is left to ask.
@@ -28,9 +31,26 @@ pub(super) struct Candidates {
 impl Candidates {
     /// Enough to choose `count` among, where there are so many.
     pub fn new(round: &Round<'_>, count: usize) -> Result<Self> {
+        let variances = |sites: &Sites| {
+            let mut sums = vec![0.0; sites.len()];
+            for output in round.outputs {
+                let outlook = output.surrogate.members[0].posterior.at(sites);
+                sums.iter_mut().zip(outlook.variance).for_each(|(sum, variance)| *sum += variance);
+            }
+            sums
+        };
+        Self::shortlisted(round, count, (&variances, if round.outputs.is_empty() { 0 } else { SCANNED }))
+    }
+
+    /// The same, with those of all a pool's rows that have the most promise.
+    pub fn promising(round: &Round<'_>, count: usize, promise: Promise<'_>) -> Result<Self> {
+        Self::shortlisted(round, count, (promise, usize::MAX))
+    }
+
+    fn shortlisted(round: &Round<'_>, count: usize, scan: (Promise<'_>, usize)) -> Result<Self> {
         let (places, complete) = match &round.domain.source {
             Source::Space(space) => points(round, space, POINTS.max(count.saturating_mul(4))),
-            Source::Pool(pool) => (rows(round, pool, ROWS.max(count.saturating_mul(2)))?, false),
+            Source::Pool(pool) => (rows(round, pool, ROWS.max(count.saturating_mul(2)), scan)?, false),
         };
         let sites = round.domain.sites(&places);
         Ok(Self { safety: round.hazard.safety(&sites), places, sites, complete })
@@ -42,28 +62,25 @@ fn points(round: &Round<'_>, space: &Space, wanted: usize) -> (Vec<Place>, bool)
     let (seed, mut seen) = (!round.fresh_seed(), HashSet::new());
     let mut is_new = |place: &Place| round.is_open(place) && seen.insert(round.domain.fingerprint(place));
     let complete = space.size().is_some_and(|size| size <= ROWS.max(wanted) as u64);
-    let point = |index: u64| match index < wanted as u64 / 2 {
-        true => round.domain.typical_point(space, |input| sobol(seed, index, input)),
-        false => space.quantiles(|input| sobol(seed, index, input)),
-    };
-    let drawn = (0..if complete { 0 } else { wanted as u64 }).map(|index| Place::Point(point(index)));
+    let point = |index: u64| round.domain.draw(space, index < wanted as u64 / 2, |input| sobol(seed, index, input));
+    let drawn = (0..if complete { 0 } else { wanted as u64 }).filter_map(point).map(Place::Point);
     let places: Vec<Place> = drawn.filter(&mut is_new).collect();
     match round.domain.size().filter(|_| places.is_empty()) {
         Some(size) => {
             let mut random = Random::new(seed);
-            let listed = random.shuffled(size).map(|index| Place::Point(space.numbered(index as u64)));
+            let listed = random.shuffled(size).take(LISTED).map(|index| round.domain.numbered(index));
             (listed.filter(is_new).take(ROWS.max(wanted)).collect(), complete)
         }
         None => (places, complete),
     }
 }
 
-/// Open rows in random order, and from a large pool the most uncertain as well. Copies of a row are
-/// offered only when no distinct row is left.
-fn rows(round: &Round<'_>, pool: &Pool, wanted: usize) -> Result<Vec<Place>> {
-    let mut seen: HashSet<u64> = round.taken().map(|place| round.domain.fingerprint(place)).collect();
-    let (mut random, most) =
-        (Random::new(!round.fresh_seed()), if round.outputs.is_empty() { 0 } else { SCANNED });
+/// Open rows in random order, and from a large pool the most promising of the `most` that are scanned as well.
+/// Copies of a row are offered only when no distinct row is left.
+fn rows(round: &Round<'_>, pool: &Pool, wanted: usize, (promise, most): (Promise<'_>, usize)) -> Result<Vec<Place>> {
+    let spent = round.taken().filter(|place| !round.is_open(place.bare()));
+    let mut seen: HashSet<u64> = spent.map(|place| round.domain.fingerprint(place)).collect();
+    let mut random = Random::new(!round.fresh_seed());
     let open = random
         .shuffled(pool.rows())
         .map(|row| RowId(row as u32))
@@ -81,15 +98,9 @@ fn rows(round: &Round<'_>, pool: &Pool, wanted: usize) -> Result<Vec<Place>> {
     }
     if rows.len() > wanted {
         let rest = rows.split_off(wanted / 2);
-        let variances = map_tiles(pool.features(), &rest, Tile::ROWS, round.interrupt, |tile| {
-            let (sites, mut sums) = (round.domain.row_sites(tile), vec![0.0; tile.len()]);
-            for output in round.outputs {
-                let outlook = output.surrogate.members[0].posterior.at(&sites);
-                sums.iter_mut().zip(outlook.variance).for_each(|(sum, variance)| *sum += variance);
-            }
-            Ok(sums)
-        })?;
-        let mut ranked: Vec<(f64, RowId)> = variances.concat().into_iter().zip(rest).collect();
+        let rate = |tile: Tile<'_>| Ok(promise(&round.domain.row_sites(tile)));
+        let ratings = map_tiles(pool.features(), &rest, Tile::ROWS, round.interrupt, rate)?;
+        let mut ranked: Vec<(f64, RowId)> = ratings.concat().into_iter().zip(rest).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         rows.extend(ranked.iter().take(wanted / 2).map(|ranked| ranked.1));
     }

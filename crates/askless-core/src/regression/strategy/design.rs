@@ -2,9 +2,9 @@
 //!
 //! They cover the region of interest, and pass over places where runs are likely to fail.
 
-use super::Batcher;
 use super::candidates::Candidates;
 use super::round::Round;
+use super::{Batcher, Need};
 use crate::numeric::{Random, sobol};
 use crate::regression::{Place, Source, Space};
 use crate::{Result, RowId};
@@ -36,12 +36,12 @@ impl Design {
             space.inputs().iter().map(|_| random.shuffled(slices).collect()).collect();
         for index in 0..TRIES * (count + 1) {
             round.interrupt.check()?;
-            let share = |input: usize| match (self, orders[input].get(index)) {
+            let share = |input: usize| match (self, orders.get(input).and_then(|order| order.get(index))) {
                 (Self::Sobol, _) => sobol(round.seed, first + index as u64, input),
                 (_, Some(&slice)) => (slice as f64 + f64::from(random.unit())) / count as f64,
                 _ => random.unit().into(),
             };
-            let place = Place::Point(round.domain.typical_point(space, share));
+            let Some(place) = round.domain.draw(space, true, share).map(Place::Point) else { continue };
             if round.is_open(&place) && round.hazard.risks(&round.domain.sites([&place]))[0] <= RISKY {
                 round.pick(place, self.reason(), None);
             }
@@ -60,12 +60,8 @@ impl Design {
 }
 
 impl Batcher for Design {
-    fn needs_model(&self) -> bool {
-        false
-    }
-
-    fn needs_space(&self) -> bool {
-        *self != Self::Random
+    fn need(&self) -> Need {
+        if *self == Self::Random { Need::Nothing } else { Need::Space }
     }
 
     fn choose(&self, round: &mut Round<'_>, count: usize) -> Result<()> {

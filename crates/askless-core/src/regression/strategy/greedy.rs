@@ -2,21 +2,21 @@
 //!
 //! Every member of every output adds its share of the score. In a space the best few candidates are
 //! climbed by L-BFGS-B, with steps relaxed and categories held, then rounded and scored again.
+//! An answer at one fidelity informs that level's members and those below, and scores count for each unit of cost.
 
 use rayon::prelude::*;
 
-use super::belief::Belief;
+use super::belief::{Belief, Witness};
 use super::candidates::Candidates;
-use super::round::Round;
+use super::optimum::scene::Scene;
+use super::round::{MOST_SUPPOSED, Round};
 use super::score::Score;
-use super::{Batcher, lcmd};
+use super::{Batcher, Need, lcmd};
 use crate::Result;
 use crate::numeric::Search;
 use crate::regression::domain::Sites;
-use crate::regression::{Place, Space};
+use crate::regression::{Aim, Place, Space};
 
-/// The most answers supposed, pending ones included. The rest of a larger batch is chosen by LCMD.
-const MOST_SUPPOSED: usize = 256;
 const STARTS: usize = 4;
 const EVALUATIONS: usize = 25;
 
@@ -24,74 +24,93 @@ const EVALUATIONS: usize = 25;
 pub(crate) struct Greedy<S>(pub S);
 
 impl<S: Score> Batcher for Greedy<S> {
-    fn needs_threshold(&self) -> bool {
-        self.0.needs_threshold()
+    fn need(&self) -> Need {
+        self.0.need()
     }
 
     fn choose(&self, round: &mut Round<'_>, count: usize) -> Result<()> {
-        let (score, waiting) = (&self.0, round.waiting().count());
+        let (score, waiting, goal) = (&self.0, round.waiting().count(), &round.domain.goal);
+        // The rest of a larger batch is chosen by LCMD.
         let count = match MOST_SUPPOSED.saturating_sub(waiting).min(count) {
             0 => return lcmd::Lcmd.choose(round, count),
             count => count,
         };
         let candidates = Candidates::new(round, count)?;
-        let mut beliefs = beliefs(round, score, &candidates.sites)?;
-        let unanswered = round.domain.sites(round.waiting().chain(round.unanswerable().take(MOST_SUPPOSED)));
-        let mut supposed: Vec<Sites> = (0..unanswered.len()).map(|at| unanswered.select(&[at])).collect();
-        let mut open: Vec<usize> = (0..candidates.places.len()).collect();
-        for _ in 0..count.min(open.len()) {
-            for site in supposed.drain(..) {
+        let costs = round.costs(&candidates.places, &candidates.sites)?;
+        let (mut beliefs, mut supposed) = (beliefs(round, score, &candidates.sites)?, round.supposed());
+        for _ in 0..count {
+            for (site, levels) in supposed.drain(..) {
                 round.interrupt.check()?;
-                beliefs.par_iter_mut().for_each(|belief| belief.suppose(&site));
+                beliefs.par_iter_mut().filter(|belief| levels.contains(&belief.level)).for_each(|belief| belief.suppose(&site));
             }
-            let mut scores = vec![0.0; candidates.places.len()];
-            beliefs.iter().for_each(|belief| belief.add_scores(&mut scores));
-            scores
-                .iter_mut()
-                .zip(&candidates.safety)
-                .for_each(|(score, safety)| *score = score.max(1e-200) * safety);
-            open.retain(|&at| round.is_open(&candidates.places[at]));
-            open.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-            let Some(&first) = open.first() else { break };
-            let mut best = (scores[first], candidates.places[first].clone());
-            if let Some(space) = round.domain.space().filter(|_| !candidates.complete) {
-                let from = |&at: &usize| climb(round, space, &beliefs, &candidates.sites.row(at));
-                let starts = &open[..open.len().min(STARTS)];
-                let found: Vec<Vec<_>> = starts.par_iter().map(from).collect::<Result<_>>()?;
-                best = found
-                    .into_iter()
-                    .flatten()
-                    .fold(best, |best, next| if next.0 > best.0 { next } else { best });
+            let mut found = Vec::new();
+            for level in round.affordable_levels() {
+                let informed: Vec<&Belief<'_>> = beliefs.iter().filter(|belief| belief.level <= level).collect();
+                found.extend(best_at(round, &informed, &candidates, (level, costs[level].as_deref()))?);
             }
-            supposed.push(round.domain.sites([&best.1]));
-            let score_of_each = best.0 / round.outputs.len() as f64;
-            round.pick(best.1, score.reason(), Some(score_of_each));
+            let Some((worth, place)) = found.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best }) else {
+                break;
+            };
+            supposed.push((round.domain.sites([&place]), 0..goal.level_of(&place) + 1));
+            round.pick(place, score.reason(), Some(worth / round.outputs.len() as f64));
         }
         Ok(())
     }
 }
 
-fn beliefs<'a>(round: &Round<'a>, score: &'a dyn Score, candidates: &Sites) -> Result<Vec<Belief<'a>>> {
-    let region = round.domain.reference(score.references(), round.fresh_seed());
-    // No accuracy can be had where runs fail.
-    let weights: Vec<f64> =
-        round.hazard.risks(&region).iter().map(|risk| (1.0 - risk) / region.len() as f64).collect();
-    let members =
-        round.outputs.iter().flat_map(|output| output.surrogate.members.iter().map(move |m| (output, m)));
-    let members: Vec<_> = members.collect();
-    members
-        .into_par_iter()
-        .map(|(output, member)| Belief::new(output, member, score, (&region, &weights), candidates))
-        .collect()
+/// Good open places of one level, with their scores. `costs` are the candidates' there.
+fn best_at(
+    round: &Round<'_>,
+    beliefs: &[&Belief<'_>],
+    candidates: &Candidates,
+    (level, costs): (usize, Option<&[f64]>),
+) -> Result<Vec<(f64, Place)>> {
+    let mut scores = vec![0.0; candidates.places.len()];
+    beliefs.iter().for_each(|belief| belief.add_scores(&mut scores));
+    for (at, score) in scores.iter_mut().enumerate() {
+        *score = score.max(1e-200) * candidates.safety[at] / costs.map_or(1.0, |costs| costs[at]);
+    }
+    let place = |at: usize| round.domain.goal.at_level(&candidates.places[at], level);
+    let mut order: Vec<usize> = (0..scores.len()).collect();
+    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    let starts: Vec<usize> = order.into_iter().filter(|&at| round.is_open(&place(at))).take(STARTS).collect();
+    let mut found: Vec<(f64, Place)> = starts.iter().take(1).map(|&at| (scores[at], place(at))).collect();
+    if let Some(space) = round.domain.space().filter(|_| !candidates.complete) {
+        let from = |&at: &usize| climb(round, space, beliefs, &candidates.sites.row(at), level);
+        found.extend(starts.par_iter().map(from).collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    }
+    Ok(found)
 }
 
-/// Open places uphill from `start`, with their scores. Where runs have failed, those part of the way
-/// are offered too, since the top may lie in the failing region.
+fn beliefs<'a>(round: &Round<'a>, score: &'a dyn Score, candidates: &Sites) -> Result<Vec<Belief<'a>>> {
+    let region = round.domain.reference(score.references(), round.fresh_seed());
+    // No accuracy can be had where runs fail, and none is wanted where their results are infeasible.
+    let mut weights: Vec<f64> =
+        round.hazard.risks(&region).iter().map(|risk| (1.0 - risk) / region.len() as f64).collect();
+    if round.outputs.iter().any(|output| output.aim == Aim::Limit) {
+        let scene = Scene::new(round)?;
+        let view = scene.view(&region);
+        for (at, weight) in weights.iter_mut().enumerate() {
+            *weight *= scene.feasibility(&scene.normals(&view.latents(at))).exp().max(1e-3);
+        }
+    }
+    let mut witnesses = Vec::new();
+    for output in round.outputs.iter().filter(|output| output.aim != Aim::Cost) {
+        for (factor, layer) in output.surrogate.layers().filter(|(factor, _)| *factor != 0.0) {
+            witnesses.extend(layer.members.iter().map(|member| Witness { output, member, level: layer.level, factor }));
+        }
+    }
+    witnesses.into_par_iter().map(|witness| Belief::new(witness, score, (&region, &weights), candidates)).collect()
+}
+
+/// Open places uphill from `start`, with their scores. Where runs have failed or costs vary, those part of
+/// the way are offered too, since the top may lie in the failing region, or be dear.
 fn climb(
     round: &Round<'_>,
     space: &Space,
-    beliefs: &[Belief<'_>],
+    beliefs: &[&Belief<'_>],
     start: &[f64],
+    level: usize,
 ) -> Result<Vec<(f64, Place)>> {
     let total = |site: &Sites| {
         beliefs.iter().fold((1e-200, vec![0.0; start.len()]), |(sum, mut gradient), belief| {
@@ -100,29 +119,22 @@ fn climb(
             (sum + value, gradient)
         })
     };
-    let bound = |end: f64| {
-        round
-            .domain
-            .axes
-            .iter()
-            .zip(start)
-            .map(|(axis, &held)| if axis.is_number() { end } else { held })
-            .collect()
-    };
-    let search = Search { low: bound(0.0), high: bound(1.0), evaluations: EVALUATIONS, tolerance: 5e-3 };
-    let (_, top) = search.minimise(start, |point| {
+    let (domain, (low, high)) = (round.domain, round.domain.bounds_from(start));
+    let search = Search { low, high, evaluations: EVALUATIONS, tolerance: 5e-3 };
+    let top = domain.constraints.minimise(space, &search, start, |point| {
         round.interrupt.check()?;
         let (value, gradient) = total(&Sites::single(point));
         Ok((-value.ln(), gradient.into_iter().map(|slope| -slope / value).collect()))
     })?;
-    let shares: &[f64] = if round.progress.failed.is_empty() { &[1.0] } else { &[1.0, 0.75, 0.5, 0.25] };
+    let shares: &[f64] = if round.is_even() { &[1.0] } else { &[1.0, 0.75, 0.5, 0.25] };
     let place = |share: &f64| {
         let between: Vec<f64> = start.iter().zip(&top).map(|(from, to)| from + share * (to - from)).collect();
-        Place::Point(space.nearest(&between))
+        Some(domain.goal.at_level(&Place::Point(domain.constraints.nearest(space, &between)?), level))
     };
     let scored = |place: Place| {
-        let site = round.domain.sites([&place]);
-        (total(&site).0 * round.hazard.safety(&site)[0], place)
+        let site = domain.sites([&place]);
+        let cost = round.costs(std::slice::from_ref(&place), &site)?[level].as_ref().map_or(1.0, |costs| costs[0]);
+        Ok((total(&site).0 * round.hazard.safety(&site)[0] / cost, place))
     };
-    Ok(shares.iter().map(place).filter(|place| round.is_open(place)).map(scored).collect())
+    shares.iter().filter_map(place).filter(|place| round.is_open(place)).map(scored).collect()
 }

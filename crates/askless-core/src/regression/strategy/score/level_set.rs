@@ -6,6 +6,7 @@
 use super::integrated_variance::IntegratedVariance;
 use super::{Moments, Reference, Score};
 use crate::numeric::normal_below;
+use crate::regression::strategy::Need;
 
 /// A model is surest where it has looked least, so its doubt is taken to be this many times larger.
 const CAUTION: f64 = 2.0;
@@ -34,7 +35,7 @@ impl Score for LevelSet {
         (normal_below(-distance) + 1e-4 / (1.0 + distance * distance)) / variance
     }
 
-    fn needs_threshold(&self) -> bool {
-        true
+    fn need(&self) -> Need {
+        Need::Threshold
     }
 }

@@ -9,6 +9,8 @@ pub(crate) mod variance;
 
 use std::fmt::Debug;
 
+use super::Need;
+
 /// What one member believes of one site, in its warped units; or a score's derivatives by those.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Moments {
@@ -48,7 +50,7 @@ pub(crate) trait Score: Debug + Send + Sync {
         at.stretch * at.stretch
     }
 
-    fn needs_threshold(&self) -> bool {
-        false
+    fn need(&self) -> Need {
+        Need::Model
     }
 }

@@ -1,0 +1,44 @@
+//! The verb `best`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use askless::{Error, Files, Learner};
+use clap::Args;
+
+use crate::arguments::Output;
+use crate::output::{Outcome, print_json, say, say_notes};
+
+#[derive(Args)]
+pub struct Best {
+    /// The project's folder
+    project: PathBuf,
+    /// How many results, the best first; a Pareto front is written whole [default: 1]
+    #[arg(short = 'n', long, value_name = "N")]
+    count: Option<NonZeroUsize>,
+    /// Write what the model predicts to be best, tried or not, in place of what was observed
+    #[arg(long)]
+    predicted: bool,
+    /// Print both as JSON, with the front's uncertainty and each record on the way
+    #[arg(long, conflicts_with_all = ["predicted", "path"])]
+    json: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(arguments: &Best, files: Files) -> Outcome {
+    let mut learner = Learner::open(&arguments.project)?;
+    askless::data::check_output(&arguments.output.path).map_err(Error::from)?;
+    let best = learner.best(arguments.count.map_or(1, NonZeroUsize::get))?;
+    say_notes(learner.notes());
+    if arguments.json {
+        return print_json(&best);
+    }
+    let ranking = if arguments.predicted { &best.predicted } else { &best.observed };
+    files.write(&ranking.table, &arguments.output.path)?;
+    say(best.to_string().trim_end());
+    if arguments.predicted && ranking.results.is_empty() {
+        say("The model needs more answers before it can predict a feasible best.");
+    }
+    Ok(())
+}

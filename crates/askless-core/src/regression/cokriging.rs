@@ -1,0 +1,107 @@
+//! Several fidelities as one surrogate: recursive co-kriging (Le Gratiet and Garnier 2014).
+//!
+//! Each level is ρ times the level below, plus a difference that is modelled like any other output, with
+//! its own kernel and noise. A level is also modelled alone, and where that explains its answers better,
+//! ρ is 0. So a useless cheap level spoils nothing.
+
+use std::sync::Arc;
+
+use faer::Mat;
+use serde::{Deserialize, Serialize};
+
+use super::fit::{Answers, Fit};
+use super::model::{Data, Estimator};
+use super::surrogate::Surrogate;
+use crate::Result;
+use crate::numeric::{InverseFactor, inner, moments};
+
+/// The most answers that ρ is estimated from, and with which a level may be found better alone.
+const MOST: usize = 128;
+/// With fewer answers, any ρ fits, so the level below is trusted.
+const TESTABLE: usize = 4;
+/// By how many nats a level alone must win.
+const TRUST: f64 = 0.5;
+/// ρ is expected to be 1, give or take this.
+const DOUBT: f64 = 0.5;
+
+/// The level under a surrogate's own members.
+pub(crate) struct Below {
+    /// ρ.
+    pub ratio: f64,
+    pub surrogate: Arc<Surrogate>,
+}
+
+impl Below {
+    /// What it leaves unexplained of the answers.
+    pub(super) fn differences<'a>(&self, answers: &Answers<'a>) -> Answers<'a> {
+        let explained = self.surrogate.values(&answers.data.sites);
+        answers.with_values(answers.data.values.iter().zip(explained).map(|(y, lower)| y - self.ratio * lower).collect())
+    }
+}
+
+/// What is remembered of the levels below one, and of its difference from them.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Stack {
+    pub lower: Fit,
+    pub difference: Fit,
+}
+
+impl Stack {
+    /// The surrogate of `answers`, given those of the `lower` level. `alone` is their fit without it.
+    pub fn surrogate(
+        &mut self,
+        alone: &mut Fit,
+        estimator: &dyn Estimator,
+        answers: &Answers<'_>,
+        lower: &Answers<'_>,
+    ) -> Result<Surrogate> {
+        let surrogate = Arc::clone(self.lower.surrogate(estimator, lower)?);
+        let below = Below { ratio: ratio(&answers.data, &surrogate.values(&answers.data.sites)), surrogate };
+        let differences = below.differences(answers);
+        if (TESTABLE..=MOST).contains(&answers.data.len())
+            && let Some(with) = self.difference.surprise(estimator, &differences)?
+            && alone.surprise(estimator, answers)?.is_some_and(|without| without + TRUST < with)
+        {
+            return Ok(alone.layer(estimator, answers)?.upon(Below { ratio: 0.0, ..below }));
+        }
+        Ok(self.difference.layer(estimator, &differences)?.upon(below))
+    }
+}
+
+/// The posterior mean of ρ, by generalised least squares over a grid of kernels for the difference.
+/// Plain least squares would mistake a trend in the difference for a change of scale.
+fn ratio(data: &Data<'_>, lower: &[f64]) -> f64 {
+    let first = data.len().saturating_sub(MOST);
+    let (data, lower) = (data.select(&(first..data.len()).collect::<Vec<_>>()), &lower[first..]);
+    let ((centre, spread), (lower_centre, lower_spread)) = (moments(&data.values), moments(lower));
+    let (count, unit) = (data.len(), spread.max(lower_spread));
+    if !lower_spread.is_normal() {
+        return 1.0;
+    }
+    let doubt = (DOUBT * (spread / lower_spread).clamp(1.0, 1e12)).powi(2);
+    let columns = Mat::from_fn(count, 3, |at, column| {
+        let below = (lower[at] - lower_centre) / unit;
+        [1.0, below, (data.values[at] - centre) / unit - below][column]
+    });
+    let distances: Vec<Vec<f64>> = (0..count).map(|at| data.sites.distances(data.axes, &data.sites, at)).collect();
+    let mut guesses = Vec::new();
+    for (length, nugget) in [0.1, 0.25, 0.6, 1.5, 4.0].into_iter().flat_map(|length| [1e-9, 1e-5, 1e-2].map(|nugget| (length, nugget))) {
+        let rate = 0.5 / (length * length * data.axes.len() as f64);
+        let kernel = Mat::from_fn(count, count, |a, b| (-rate * distances[a][b]).exp() + nugget * f64::from(a == b));
+        let Ok(factor) = InverseFactor::new(kernel.as_ref()) else { continue };
+        let white = factor.whiten(columns.as_ref());
+        let dot = |a: usize, b: usize| inner(white.col_as_slice(a), white.col_as_slice(b));
+        let [lower, both, rest] = [(1, 1), (1, 2), (2, 2)].map(|(a, b)| dot(a, b) - dot(a, 0) * dot(b, 0) / dot(0, 0));
+        for variance in (-16..=4).map(|power| 3f64.powi(power)) {
+            let shift = doubt * both / (variance + doubt * lower);
+            let volume = (count - 1) as f64 * variance.ln() + factor.log_determinant() + dot(0, 0).ln();
+            let cost = volume + (doubt * lower / variance).ln_1p() + (rest - shift * both) / variance;
+            guesses.extend(cost.is_finite().then_some((0.5 * cost, 1.0 + shift)));
+        }
+    }
+    let least = guesses.iter().map(|guess| guess.0).fold(f64::MAX, f64::min);
+    let (weight, sum) = guesses.iter().fold((1e-300, 1e-300), |(weight, sum), (cost, ratio)| {
+        (weight + (least - cost).exp(), sum + (least - cost).exp() * ratio)
+    });
+    sum / weight
+}

@@ -1,0 +1,91 @@
+//! What every strategy owes the fidelities, whatever its score says.
+//!
+//! The start is nested: a design at the cheapest level, and a few of its places again at each dearer one.
+//! After it, spending is kept within bounds, since a model built on few true answers may trust a cheap
+//! level too much, or too little.
+
+use std::ops::Range;
+
+use super::design::Design;
+use super::lcmd::Lcmd;
+use super::{Batcher, Round};
+use crate::Result;
+use crate::regression::Place;
+
+/// The answers that the start gives the top level.
+pub(super) const TOP_START: usize = 3;
+/// A cheap level's start costs this many true answers, and has at most so many for each input.
+const CHEAP_START: (f64, usize) = (1.5, 6);
+/// The least that the cheap levels get for each unit spent at the top.
+const LEAST_SPENT: f64 = 0.04;
+/// The most, with few true answers and with more than so many.
+const MOST_SPENT: (f64, f64, usize) = (0.8, 2.0, 5);
+
+impl Round<'_> {
+    /// For each level, the questions asked so far, and about what they cost.
+    fn spending(&self) -> (Vec<usize>, Vec<f64>) {
+        let mut counts = vec![0; self.domain.goal.fidelities];
+        self.taken().for_each(|place| counts[self.domain.goal.level_of(place)] += 1);
+        let spent = counts.iter().zip(&self.usual_costs).map(|(&count, cost)| count as f64 * cost).collect();
+        (counts, spent)
+    }
+
+    /// The levels at which the next question may be asked.
+    pub(super) fn affordable_levels(&self) -> Range<usize> {
+        let (top, (counts, spent)) = (self.domain.goal.top(), self.spending());
+        let most = if counts[top] > MOST_SPENT.2 { MOST_SPENT.1 } else { MOST_SPENT.0 };
+        let is_overspent = spent[..top].iter().sum::<f64>() > most * spent[top] * top as f64;
+        (if is_overspent { top } else { 0 })..top + 1
+    }
+
+    /// The level that is owed the next question, if any is. With no model, the start is repeated.
+    fn owed_level(&self) -> Option<usize> {
+        let (top, (counts, spent)) = (self.domain.goal.top(), self.spending());
+        let quota = |level: usize| match level < top {
+            true => ((CHEAP_START.0 * self.usual_costs[top] / self.usual_costs[level] / top as f64) as usize)
+                .clamp(TOP_START + 1, CHEAP_START.1 * self.domain.axes.len()),
+            false => TOP_START,
+        };
+        let (laps, level) = (0..=top).map(|level| (counts[level] / quota(level), level)).min()?;
+        let is_starved = |&level: &usize| level < top && spent[level] + self.usual_costs[level] < LEAST_SPENT * spent[top];
+        if laps == 0 || self.outputs.is_empty() { Some(level) } else { (0..top).find(is_starved) }
+    }
+
+    /// A place asked at another level that is open at this one. A level's first is the best so far, and
+    /// each later one the farthest from those that it has.
+    fn twin(&self, level: usize) -> Option<Place> {
+        let (domain, goal) = (self.domain, &self.domain.goal);
+        let is_open = |place: &Place| self.is_open(&goal.at_level(place, level));
+        let own = domain.sites(self.taken().filter(|place| goal.level_of(place) == level));
+        if let Some(objective) = goal.aims.iter().position(|aim| aim.is_objective()).filter(|_| own.len() == 0) {
+            let open = self.progress.answers.iter().filter(|answer| answer.is_feasible(&goal.aims) && is_open(&answer.place));
+            let valued = open.filter_map(|answer| Some((goal.aims[objective].sign() * answer.readings[objective]?.value, answer)));
+            if let Some((_, best)) = valued.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                return Some(best.place.clone());
+            }
+        }
+        let others: Vec<&Place> = self.progress.answered().chain(self.waiting()).filter(|place| is_open(place)).collect();
+        let (sites, mut nearest) = (domain.sites(others.iter().copied()), vec![f64::MAX; others.len()]);
+        for at in 0..own.len() {
+            nearest.iter_mut().zip(sites.distances(&domain.axes, &own, at)).for_each(|(least, to)| *least = least.min(to));
+        }
+        (0..others.len()).rev().max_by(|&a, &b| nearest[a].total_cmp(&nearest[b])).map(|at| others[at].clone())
+    }
+}
+
+/// Picks what the levels are owed, up to `count` questions.
+pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
+    for _ in 0..if round.domain.goal.fidelities > 1 { count } else { 0 } {
+        let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
+        round.interrupt.check()?;
+        match round.twin(level) {
+            Some(twin) => round.pick(round.domain.goal.at_level(&twin, level), "compares the fidelities", None),
+            None if round.domain.space().is_some() => round.at_level(level, |round| Design::Sobol.choose(round, 1))?,
+            None => round.at_level(level, |round| Lcmd.choose(round, 1))?,
+        }
+        if round.picked() == before {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,351 @@
+//! A project's constraints, costs and value, with their names bound to inputs, columns and outputs.
+
+use std::sync::Arc;
+
+use askless_core::regression::{Aim, Constraint, Goal, Place, Reading, Relation};
+use askless_data::{Role, Table};
+
+use crate::formula::{Argument, Formula};
+use crate::names::{FIDELITY, SECONDS};
+use crate::project::Measurement;
+use crate::settings::{Calculation, number};
+use crate::wording::listed;
+use crate::{Error, Function, Result, Settings, Values};
+
+/// The cost that is the time which each run takes.
+const TIME: &str = "time";
+/// In a value: the best result so far.
+const BEST: &str = "best";
+
+/// The cells of a pool's column, or the categories of an input.
+enum Cells {
+    Numbers(Vec<f64>),
+    Texts(Vec<String>),
+}
+
+impl Cells {
+    fn of(names: Vec<String>) -> Self {
+        names.iter().map(|name| number(name)).collect::<Option<_>>().map_or(Self::Texts(names), Self::Numbers)
+    }
+
+    fn get(&self, at: usize) -> Argument<'_> {
+        match self {
+            Self::Numbers(values) => Argument::Number(values[at]),
+            Self::Texts(texts) => Argument::Text(&texts[at]),
+        }
+    }
+}
+
+/// Where a name's value comes from.
+enum Source {
+    Constant(f64),
+    Input(usize),
+    Category(usize, Cells),
+    Column(Cells),
+    Level(Cells),
+    Output(usize),
+    Best,
+}
+
+/// All that a formula may depend on.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    place: &'a Place,
+    level: usize,
+    outputs: &'a [f64],
+    best: f64,
+}
+
+impl<'a> Context<'a> {
+    fn at(place: &'a Place) -> Self {
+        Self { place: place.bare(), level: 0, outputs: &[], best: f64::NAN }
+    }
+}
+
+struct Bound {
+    calculation: Arc<dyn Calculation>,
+    sources: Vec<Source>,
+}
+
+impl Bound {
+    fn at(&self, Context { place, level, outputs, best }: Context<'_>) -> askless_core::Result<f64> {
+        let arguments = self.sources.iter().map(|source| match (source, place) {
+            (Source::Constant(value), _) => Argument::Number(*value),
+            (Source::Input(at), Place::Point(point)) => Argument::Number(point[*at]),
+            (Source::Category(at, names), Place::Point(point)) => names.get(point[*at] as usize),
+            (Source::Column(cells), Place::Row(row)) => cells.get(row.index()),
+            (Source::Level(names), _) => names.get(level),
+            (Source::Output(at), _) => Argument::Number(outputs[*at]),
+            (Source::Best, _) => Argument::Number(best),
+            _ => Argument::Number(f64::NAN),
+        });
+        self.calculation.calculate(&arguments.collect::<Vec<_>>())
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = usize> {
+        self.sources.iter().filter_map(|source| if let Source::Output(at) = source { Some(*at) } else { None })
+    }
+}
+
+/// A function of the caller's own that has not been given again. Only the calls that need it fail.
+#[derive(Debug)]
+struct Absent(&'static str);
+
+impl Calculation for Absent {
+    fn names(&self) -> &[String] {
+        &[]
+    }
+
+    fn calculate(&self, _: &[Argument<'_>]) -> askless_core::Result<f64> {
+        Err(askless_core::Error::External(Error::CustomMethod { key: self.0 }.into()))
+    }
+}
+
+/// Binds the formulas of one setting.
+struct Binder<'a> {
+    settings: &'a Settings,
+    pool: Option<&'a Table>,
+    key: &'static str,
+}
+
+impl Binder<'_> {
+    fn fault(&self, text: &str, problem: impl std::fmt::Display) -> Error {
+        let shown: String = text.chars().take(80).collect();
+        Error::setting(self.key, format!("in \"{shown}\", {problem}"))
+    }
+
+    fn source(&self, name: &str) -> Result<Option<Source>> {
+        let Self { settings, key, .. } = *self;
+        if let Some(at) = settings.inputs.iter().position(|input| input.name == name) {
+            return Ok(Some(match &settings.inputs[at].values {
+                Values::Categories(names) => Source::Category(at, Cells::of(names.clone())),
+                _ => Source::Input(at),
+            }));
+        }
+        if let Some((pool, column)) = self.pool.and_then(|pool| Some((pool, pool.find(name)?))) {
+            let texts = || Ok::<_, Error>(Cells::of(pool.text(column)?.iter().map(|cell| cell.trim().into()).collect()));
+            let is_category = settings.columns.get(&pool.name(column)) == Some(&Role::Category);
+            let numbers = pool.numbers(column).ok().filter(|_| !is_category);
+            return Ok(Some(Source::Column(numbers.map(Cells::Numbers).map_or_else(texts, Ok)?)));
+        }
+        let output = settings.outputs().iter().position(|output| *output == name);
+        Ok(match name {
+            _ if output.is_some() => output.filter(|_| ["constraint", "value"].contains(&key)).map(Source::Output),
+            BEST if key == "value" && settings.objectives().len() == 1 => Some(Source::Best),
+            FIDELITY if key == "cost" && !settings.fidelity.is_empty() => {
+                Some(Source::Level(Cells::of(settings.fidelity.iter().map(|level| level.name.clone()).collect())))
+            }
+            "pi" => Some(Source::Constant(std::f64::consts::PI)),
+            _ => None,
+        })
+    }
+
+    fn bind(&self, text: &str, calculation: Arc<dyn Calculation>) -> Result<Bound> {
+        let unknown = |name: &str| {
+            let own = self.settings.inputs.iter().map(|input| input.name.clone()).chain(self.pool.into_iter().flat_map(Table::names));
+            let advice = match self.key {
+                "value" if name == BEST => "nor is there one objective for it to be the best of",
+                "constraint" | "value" => "nor an output; name a further one with output",
+                _ => "which is all that a cost may depend on",
+            };
+            self.fault(text, format_args!("{name} is not an input or a column ({}), {advice}", listed(own)))
+        };
+        let source = |name: &String| self.source(name)?.ok_or_else(|| unknown(name));
+        Ok(Bound { sources: calculation.names().iter().map(source).collect::<Result<_>>()?, calculation })
+    }
+
+    /// Also checks that text is only compared with text that it can be.
+    fn formula(&self, text: &str, formula: Formula) -> Result<Bound> {
+        let bound = self.bind(text, Arc::new(formula.clone()))?;
+        for (at, compared) in &formula.uses {
+            let (name, source) = (&formula.names[*at], &bound.sources[*at]);
+            let texts = match source {
+                Source::Category(_, Cells::Texts(texts)) | Source::Column(Cells::Texts(texts)) | Source::Level(Cells::Texts(texts)) => Some(texts),
+                _ => None,
+            };
+            let problem = match (texts, compared) {
+                (Some(texts), None) => {
+                    let example = texts.iter().find(|text| number(text).is_none()).map_or("", String::as_str);
+                    format!("{name} is not a number; compare it, as in ({name} == \"{example}\")")
+                }
+                (Some(texts), Some(text)) if !texts.contains(text) => format!("{name} is never \"{text}\""),
+                (None, Some(text)) if number(text).is_none() => format!("{name} is a number, and never \"{text}\""),
+                _ => continue,
+            };
+            return Err(self.fault(text, problem));
+        }
+        Ok(bound)
+    }
+
+    fn read(&self, text: &str) -> Result<Bound> {
+        self.formula(text, Formula::read(text).map_err(|problem| self.fault(text, problem))?)
+    }
+
+    fn function(&self, function: &Function) -> Result<Bound> {
+        match function.own() {
+            Some(own) => self.bind(&function.to_string(), own),
+            None if function.is_absent() => self.bind("", Arc::new(Absent(self.key))),
+            None => self.read(&function.to_string()),
+        }
+    }
+}
+
+/// A formula that must stand so to 0, once multiplied by the sign.
+struct Condition {
+    formula: Bound,
+    sign: f64,
+    relation: Relation,
+}
+
+impl Condition {
+    fn at(&self, context: Context<'_>) -> f64 {
+        self.sign * self.formula.at(context).unwrap_or(f64::NAN)
+    }
+}
+
+/// The mathematics has an output for each of the settings', then one for each constraint on them, and
+/// last one for a cost that is learned.
+#[derive(Default)]
+pub(crate) struct Terms {
+    on_inputs: Vec<Arc<Condition>>,
+    on_outputs: Vec<Condition>,
+    /// For each level, if there are levels.
+    level_costs: Vec<Bound>,
+    /// Multiplies those.
+    cost: Option<Bound>,
+    /// The measurement that says what an answer cost, if that is only known afterwards.
+    pub reported_cost: Option<String>,
+    value: Option<Bound>,
+}
+
+impl Terms {
+    pub fn new(settings: &Settings, pool: Option<&Table>) -> Result<Arc<Self>> {
+        let (mut terms, binder) = (Self::default(), |key| Binder { settings, pool, key });
+        for text in &settings.constraint {
+            terms.constrain(&binder("constraint"), text)?;
+        }
+        terms.level_costs = settings.fidelity.iter().map(|level| binder("fidelity").read(&level.cost)).collect::<Result<_>>()?;
+        terms.value = settings.value.as_ref().map(|value| binder("value").function(value)).transpose()?;
+        let Some((cost, binder)) = settings.cost.as_ref().zip(Some(binder("cost"))) else { return Ok(terms.into()) };
+        let text = cost.to_string();
+        let formula = Formula::read(&text).ok().filter(|_| !cost.is_custom() && !cost.is_absent());
+        match formula.as_ref().and_then(Formula::only_name) {
+            Some(name) if binder.source(name)?.is_none() => {
+                let is_time = name == TIME && !settings.outputs().contains(&TIME);
+                terms.reported_cost = Some(if is_time { SECONDS } else { name }.into());
+            }
+            // A column's name needs no backticks when it is the whole cost.
+            None if pool.is_some_and(|pool| pool.find(&text).is_some()) => terms.cost = Some(binder.read(&format!("`{text}`"))?),
+            _ => terms.cost = Some(binder.function(cost)?),
+        }
+        Ok(terms.into())
+    }
+
+    fn constrain(&mut self, binder: &Binder<'_>, text: &str) -> Result<()> {
+        for (formula, sign) in Formula::read_comparisons(text).map_err(|problem| binder.fault(text, problem))? {
+            let formula = binder.formula(text, formula)?;
+            let of_outputs = formula.outputs().next().is_some();
+            let relation = match sign {
+                "<" | ">" => Relation::Below,
+                "<=" | ">=" => Relation::AtMost,
+                "==" if of_outputs => return Err(binder.fault(text, "an output is never exactly a value; give a range, as in 4.9 <= y <= 5.1")),
+                "==" => Relation::Equal,
+                _ => return Err(binder.fault(text, "!= is for categories; for numbers, write abs(a - b) > 0")),
+            };
+            let condition = Condition { formula, sign: if sign.starts_with('>') { -1.0 } else { 1.0 }, relation };
+            if of_outputs { self.on_outputs.push(condition) } else { self.on_inputs.push(condition.into()) }
+        }
+        Ok(())
+    }
+
+    /// The goal, everywhere.
+    pub fn goal(self: &Arc<Self>, settings: &Settings) -> Goal {
+        let own = settings.outputs().into_iter().map(|name| settings.aim_of(name));
+        let aims = own.chain(self.on_outputs.iter().map(|_| Aim::Limit)).chain(self.reported_cost.as_ref().map(|_| Aim::Cost));
+        let constraint = |condition: &Arc<Condition>| {
+            let (relation, condition) = (condition.relation, Arc::clone(condition));
+            Constraint { formula: Arc::new(move |place| condition.at(Context::at(place))), relation }
+        };
+        let mut goal = Goal::new(aims.collect());
+        (goal.constraints, goal.fidelities) = (self.on_inputs.iter().map(constraint).collect(), self.level_costs.len().max(1));
+        let (for_cost, for_value) = (Arc::clone(self), Arc::clone(self));
+        if self.cost.is_some() || !self.level_costs.is_empty() {
+            goal.cost = Some(Arc::new(move |place, level| for_cost.cost_at(place, level)));
+        }
+        if self.value.is_some() {
+            goal.value = Some(Arc::new(move |place, outputs, best| {
+                for_value.value.as_ref().map_or(Ok(0.0), |value| value.at(Context { outputs, best, ..Context::at(place) }))
+            }));
+        }
+        goal
+    }
+
+    pub fn limits_inputs(&self) -> bool {
+        !self.on_inputs.is_empty()
+    }
+
+    pub fn limits_outputs(&self) -> bool {
+        !self.on_outputs.is_empty()
+    }
+
+    /// The position of a place's fidelity among the levels.
+    pub fn level_of(&self, place: &Place) -> usize {
+        if let Place::Rough(level, _) = place { *level } else { self.level_costs.len().saturating_sub(1) }
+    }
+
+    /// What the settings say that an answer costs; 1 if they say nothing.
+    pub fn stated_cost(&self, place: &Place) -> askless_core::Result<f64> {
+        self.cost_at(place, self.level_of(place))
+    }
+
+    fn cost_at(&self, place: &Place, level: usize) -> askless_core::Result<f64> {
+        let mut factors = self.level_costs.get(level).into_iter().chain(&self.cost);
+        let cost = factors.try_fold(1.0, |cost, factor| factor.at(Context { level, ..Context::at(place) }).map(|own| cost * own))?;
+        if (0.0..f64::INFINITY).contains(&cost) {
+            return Ok(cost);
+        }
+        let place = match place.bare() {
+            Place::Row(row) => format!("the row at position {}", row.0),
+            Place::Point(point) => format!("the inputs {}", listed(point)),
+            Place::Rough(..) => String::new(),
+        };
+        let problem = format!("it comes to {cost} for {place}, and must be a number of 0 or more");
+        Err(askless_core::Error::External(Error::mismatch(if self.cost.is_some() { "cost" } else { "fidelity" }, problem).into()))
+    }
+
+    /// A reading for each output of the mathematics that has been measured.
+    pub fn readings<'a>(
+        &self,
+        settings: &Settings,
+        place: &Place,
+        measurement: impl Fn(&str) -> Option<&'a Measurement>,
+    ) -> Vec<Option<Reading>> {
+        let level = settings.fidelity.get(self.level_of(place)).map(|level| level.name.as_str());
+        let reading = |name: &str| {
+            let noise = |found: &Measurement| found.noise.or(settings.noise.at(name, level));
+            measurement(name).map(|found| Reading { value: found.value, noise: noise(found) })
+        };
+        let mut readings: Vec<Option<Reading>> = settings.outputs().into_iter().map(reading).collect();
+        let limits: Vec<_> = self.on_outputs.iter().map(|condition| margin(condition, place, &readings)).collect();
+        readings.extend(limits);
+        readings.extend(self.reported_cost.as_ref().map(|name| {
+            let logarithm = (measurement(name)?.value / self.stated_cost(place).ok()?).ln();
+            logarithm.is_finite().then(|| logarithm.into())
+        }));
+        readings
+    }
+}
+
+/// How far a constraint on the outputs is broken, with the noise that theirs gives it.
+fn margin(condition: &Condition, place: &Place, readings: &[Option<Reading>]) -> Option<Reading> {
+    condition.formula.outputs().try_for_each(|at| readings[at].map(drop))?;
+    let values: Vec<f64> = readings.iter().map(|reading| reading.map_or(f64::NAN, |reading| reading.value)).collect();
+    let at = |outputs: &[f64]| condition.at(Context { outputs, ..Context::at(place) });
+    let value = Some(at(&values)).filter(|value| value.is_finite())?;
+    let noise = condition.formula.outputs().try_fold(0.0, |sum: f64, output| {
+        let mut moved = values.clone();
+        moved[output] += readings[output]?.noise?;
+        Some(sum.hypot(at(&moved) - value)).filter(|noise| noise.is_finite())
+    });
+    Some(Reading { value: if condition.relation == Relation::Below { value.next_up() } else { value }, noise })
+}
