@@ -80,6 +80,8 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
         #[arg(long)]
         json: bool,
     },
+    /// Write the best feasible result, the Pareto front, or the likeliest hits
+    Best(crate::best::Best),
     /// Write new rows with their predicted class and its probability, or outputs and their intervals
     Predict {
         /// The project's folder
@@ -156,6 +158,9 @@ pub struct Init {
     pub inputs: Vec<String>,
     #[command(flatten)]
     pub goal: Goal,
+    /// A further output, which is recorded and may be constrained (repeatable)
+    #[arg(long = "output", value_name = "NAME")]
+    pub outputs: Vec<String>,
     /// How questions are chosen
     #[arg(long, default_value = "auto")]
     pub strategy: String,
@@ -167,12 +172,9 @@ pub struct Init {
 pub struct RunArguments {
     /// The project's folder
     pub project: PathBuf,
-    /// The most runs, or the most cost with --cost. It counts the project's earlier runs, and failed ones
+    /// The most runs, or the most cost if answers have costs. It counts the project's earlier runs, and failed ones
     #[arg(long, value_name = "N")]
     pub budget: Option<f64>,
-    /// Where a run's cost is: a column of the pool, or a key of the command's JSON
-    #[arg(long, value_name = "NAME")]
-    pub cost: Option<String>,
     /// Start no run after this long, such as 8h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub max_time: Option<Duration>,

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use askless::{Error, Files, Learner};
+use askless::{Files, Learner};
 use clap::Args;
 
 use crate::arguments::Output;
@@ -28,7 +28,7 @@ pub struct Best {
 
 pub fn run(arguments: &Best, files: Files) -> Outcome {
     let mut learner = Learner::open(&arguments.project)?;
-    askless::data::check_output(&arguments.output.path).map_err(Error::from)?;
+    learner.check_sheet_path(&arguments.output.path)?;
     let best = learner.best(arguments.count.map_or(1, NonZeroUsize::get))?;
     say_notes(learner.notes());
     if arguments.json {

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use askless::wording::aligned;
-use askless::{Error, Files, PerOutput, Region, Role, Settings, Stop, catalogue};
+use askless::{Error, Fidelity, Files, Objective, PerOutput, Region, Role, Settings, Stop, catalogue};
 use clap::{ArgGroup, Args};
 use serde::Deserialize;
 use serde::de::value::{Error as ValueError, StrDeserializer};
 
 /// The settings that `init` and `simulate` share.
 #[derive(Args)]
-#[command(group(ArgGroup::new("wanted").args(["classify", "find", "regress", "threshold"]).required(true).multiple(true)))]
+#[command(group(ArgGroup::new("wanted").args(["classify", "find", "regress", "minimize", "maximize", "value", "threshold"]).required(true).multiple(true)))]
 pub struct Goal {
     /// The goal: an accurate classifier. NAME is the answer's column
     #[arg(long, value_name = "NAME")]
@@ -21,9 +21,27 @@ pub struct Goal {
     /// The goal: an accurate surrogate of this output (repeatable)
     #[arg(long, value_name = "NAME")]
     regress: Vec<String>,
+    /// The goal: the least value of this output; with several, their Pareto front. 'NAME<18' gives the worst value of interest (repeatable)
+    #[arg(long, alias = "minimise", value_name = "NAME")]
+    minimize: Vec<String>,
+    /// The goal: the greatest value of this output, also written 'NAME>50' (repeatable)
+    #[arg(long, alias = "maximise", value_name = "NAME")]
+    maximize: Vec<String>,
     /// The goal: where this output crosses this value (repeatable)
     #[arg(long, value_name = "NAME=VALUE", value_parser = threshold)]
     threshold: Vec<(String, f64)>,
+    /// What the inputs or outputs must satisfy, such as 'a + b <= 8', 'a + b + c = 1' or 'stress <= 250' (repeatable)
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    constraint: Vec<String>,
+    /// Ways of answering, each with its cost, which may be a formula. The last is the truth
+    #[arg(long, value_name = "coarse=1,fine=10")]
+    fidelity: Vec<String>,
+    /// What an answer costs: a formula of the inputs or columns; or, to be learned, a number in the answer or time
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    cost: Option<String>,
+    /// What an answer is worth, such as '100 * max(0, best - drag)'; questions then maximise that less their cost
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    value: Option<String>,
     /// The only classes allowed [default: any, at any time]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     classes: Vec<String>,
@@ -45,7 +63,7 @@ pub struct Goal {
     /// Where a surrogate has to be accurate: x=2..3, x=normal:2.5,0.1 or alloy=a,b (repeatable), or a FILE of rows
     #[arg(long, value_name = "NAME=PART")]
     region: Vec<String>,
-    /// The standard deviation of an answer's error; 0 for an exact simulator [default: learned]
+    /// The standard deviation of an answer's error; 0 for an exact simulator. NAME may be a fidelity [default: learned]
     #[arg(long, value_name = "[NAME=]SD")]
     noise: Vec<String>,
     /// The model, with any settings after a colon
@@ -61,6 +79,16 @@ impl Goal {
         let mut settings = Settings::default();
         (settings.classify, settings.regress, settings.threshold) =
             (self.classify, self.regress, self.threshold);
+        settings.minimize =
+            self.minimize.iter().map(|text| Objective::least(text)).collect::<Result<_, _>>()?;
+        settings.maximize =
+            self.maximize.iter().map(|text| Objective::greatest(text)).collect::<Result<_, _>>()?;
+        if !self.fidelity.is_empty() {
+            settings.fidelity = Fidelity::levels(&self.fidelity.join(","))?;
+        }
+        settings.constraint = self.constraint;
+        (settings.cost, settings.value) =
+            (self.cost.as_deref().map(Into::into), self.value.as_deref().map(Into::into));
         settings.region = region(&self.region, files)?;
         settings.noise = PerOutput::noises(&self.noise)?;
         settings.find = self.find.as_deref().map(str::parse).transpose()?;

@@ -1,6 +1,7 @@
 //! The `askless` command: arguments and printing. It is a library so that the Python package can ship it.
 
 mod arguments;
+mod best;
 mod goal;
 mod label;
 mod output;
@@ -45,6 +46,7 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Rename { project, old, new } => label::rename(&project, &old, &new),
         Verb::Run(run) => run::run(*run),
         Verb::Status { project, json } => verbs::status(&project, json),
+        Verb::Best(best) => best::run(&best, files),
         Verb::Predict { project, file, output } => verbs::predict(&project, &file, &output.path, files),
         Verb::Export { project, fill, output } => verbs::export(&project, fill, &output.path, files),
         Verb::Add { project, file } => verbs::add(&project, &file, files),

@@ -15,7 +15,7 @@ const STEPS: u64 = 1000;
 pub fn run(arguments: RunArguments) -> Outcome {
     let mut learner = Learner::open(&arguments.project)?;
     let mut run = Run::default();
-    (run.budget, run.cost, run.max_time) = (arguments.budget, arguments.cost, arguments.max_time);
+    (run.budget, run.max_time) = (arguments.budget, arguments.max_time);
     (run.jobs, run.retries, run.retry_failed) = (arguments.jobs, arguments.retries, arguments.retry_failed);
     run.stop = arguments.stop.into_rules()?;
     let mut command = Command::new(arguments.command);
@@ -52,15 +52,19 @@ pub fn run(arguments: RunArguments) -> Outcome {
         say("The budget counts every run of the project. To go on, raise it.");
     }
     if learner.settings().classify.is_none() {
-        say_errors(&mut learner);
+        say_results(&mut learner);
     }
     Ok(())
 }
 
-fn say_errors(learner: &mut Learner) {
+fn say_results(learner: &mut Learner) {
     // The runs are safe, so a model that cannot be fitted is for `status` to report.
-    for output in learner.status().map(|status| status.outputs).unwrap_or_default() {
-        if let Some(error) = output.error {
+    let Ok(status) = learner.status() else { return };
+    status
+        .best
+        .inspect(|best| say(format_args!("The best so far: {best}. `askless best` gives the details.")));
+    for output in status.outputs {
+        if let Some(error) = output.error.filter(|_| ["regress", "threshold"].contains(&output.goal)) {
             let (name, size, share) = (output.name, rounded(error.estimate), percent(error.relative));
             say(format_args!("The error of {name} is about {size}, {share} of its standard deviation."));
         }

@@ -14,6 +14,7 @@ const MOST_LINES: usize = 40;
 pub fn init(arguments: Init, files: Files) -> Outcome {
     let mut settings = arguments.goal.into_settings(files)?;
     settings.inputs = arguments.inputs.iter().map(|input| input.parse()).collect::<Result<_, _>>()?;
+    settings.output = arguments.outputs;
     settings.strategy = arguments.strategy.as_str().into();
     settings.stop = arguments.stop.into_rules()?;
     settings.check()?;
@@ -34,7 +35,8 @@ pub fn init(arguments: Init, files: Files) -> Outcome {
     say(format_args!("Next: askless label {project}"));
     say(format_args!("  or: askless ask {project} -o questions.csv"));
     if pool.is_none() {
-        let holes: String = status.inputs.iter().map(|name| format!(" {{{name}}}")).collect();
+        let holes: String =
+            learner.settings().dimensions().iter().map(|input| format!(" {{{}}}", input.name)).collect();
         say(format_args!("  or: askless run {project} --budget 40 -- ./simulator{holes}"));
     }
     Ok(())

@@ -18,7 +18,6 @@ use crate::learner::{Learner, Noted};
 #[pyo3(from_item_all)]
 pub struct Limits {
     budget: Option<f64>,
-    cost: Option<String>,
     max_time: Option<f64>,
     target_error: Vec<String>,
     min_score: Option<f64>,
@@ -30,7 +29,7 @@ pub struct Limits {
 impl Limits {
     fn into_run(self) -> PyResult<Run> {
         let mut run = Run::default();
-        (run.budget, run.cost, run.max_time) = (self.budget, self.cost, seconds("max_time", self.max_time)?);
+        (run.budget, run.max_time) = (self.budget, seconds("max_time", self.max_time)?);
         (run.jobs, run.retries, run.retry_failed) = (self.jobs, self.retries, self.retry_failed);
         run.stop.target_error = PerOutput::target_errors(&self.target_error).map_err(exception)?;
         run.stop.min_score = self.min_score;

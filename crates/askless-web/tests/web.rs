@@ -39,7 +39,10 @@ fn send(server: &Server, line: &str, headers: &str, body: &str) -> (u16, String,
 }
 
 fn call(server: &Server, line: &str, body: impl ToString) -> (u16, Value) {
-    let headers = format!("Host: localhost\r\nAuthorization: Bearer {}\r\nContent-Type: application/json", server.token());
+    let headers = format!(
+        "Host: localhost\r\nAuthorization: Bearer {}\r\nContent-Type: application/json",
+        server.token()
+    );
     let (status, _, body) = send(server, line, &headers, &body.to_string());
     (status, serde_json::from_str(&body).unwrap())
 }
@@ -54,7 +57,10 @@ fn a_client_takes_answers_and_undoes() {
     for effect in ["recorded", "unchanged"] {
         assert_eq!(call(&server, "POST /api/answers", &answers), (200, json!({"effects": [effect]})));
     }
-    assert_eq!(call(&server, "GET /api/history?labeller=first", "").1["cards"][0]["answer"], json!({"class": "low"}));
+    assert_eq!(
+        call(&server, "GET /api/history?labeller=first", "").1["cards"][0]["answer"],
+        json!({"class": "low"})
+    );
     assert_eq!(call(&server, "POST /api/undo", json!({"labeller": "first"})), (200, json!({"ids": [id]})));
     assert_eq!(call(&server, "GET /api/overview", "").1["counts"]["answered"], 0);
 }
@@ -64,7 +70,9 @@ fn everything_needs_the_token_and_the_servers_own_name() {
     let server = server();
     let (token, wrong) = (server.token(), "0".repeat(32));
     let status = |path: &str, headers: &str| send(&server, &format!("GET {path}"), headers, "").0;
-    for path in ["/?token=TOKEN", "/page/TOKEN/main.js", "/api/overview?token=TOKEN", "/api/openapi.json?token=TOKEN"] {
+    for path in
+        ["/?token=TOKEN", "/page/TOKEN/main.js", "/api/overview?token=TOKEN", "/api/openapi.json?token=TOKEN"]
+    {
         assert_eq!(status(&path.replace("TOKEN", token), "Host: localhost"), 200, "{path}");
         assert_eq!(status(&path.replace("TOKEN", &wrong), "Host: localhost"), 401, "{path}");
         assert_eq!(status(&path.replace("TOKEN", ""), "Host: localhost"), 401, "{path}");
@@ -87,7 +95,8 @@ fn everything_needs_the_token_and_the_servers_own_name() {
 #[test]
 fn a_bad_request_is_refused_with_its_cause() {
     let server = server();
-    let answer = |id| json!({"labeller": "first", "answers": [{"id": id, "answer": {"numbers": {"level": 1}}}]});
+    let answer =
+        |id| json!({"labeller": "first", "answers": [{"id": id, "answer": {"numbers": {"level": 1}}}]});
     for (line, body, expected, cause) in [
         ("POST /api/answers", "{".to_owned(), 400, "JSON"),
         ("POST /api/answers", answer("99").to_string(), 404, "99"),
@@ -100,7 +109,10 @@ fn a_bad_request_is_refused_with_its_cause() {
         ("GET /askless.db", String::new(), 404, "Not Found"),
     ] {
         let (status, reply) = call(&server, line, body);
-        assert!(status == expected && reply["error"].as_str().unwrap().contains(cause), "{line}: {status} {reply}");
+        assert!(
+            status == expected && reply["error"].as_str().unwrap().contains(cause),
+            "{line}: {status} {reply}"
+        );
     }
 }
 

@@ -145,6 +145,11 @@ pub enum Error {
         "{cause}\n  nothing was written, since that sheet may hold answers; mend and tell it, delete it, or write to another"
     )]
     UnreadableSheet { cause: String },
+    /// The goal has no best result.
+    #[error(
+        "this project's goal has no best result\n  best is for minimize, maximize and find; add one to askless.toml"
+    )]
+    NoBest,
     /// There is no tell to take back.
     #[error("there is nothing to undo: no answers have been told")]
     NothingToUndo,

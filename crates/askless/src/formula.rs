@@ -24,7 +24,8 @@ type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;
 
 /// Longer signs before those that begin them.
-const SIGNS: [&str; 16] = ["**", "<=", ">=", "==", "!=", "<", ">", "=", "+", "-", "*", "/", "^", "(", ")", ","];
+const SIGNS: [&str; 16] =
+    ["**", "<=", ">=", "==", "!=", "<", ">", "=", "+", "-", "*", "/", "^", "(", ")", ","];
 const COMPARISONS: [(&str, Binary); 6] = [
     ("<", |a, b| f64::from(a < b)),
     ("<=", |a, b| f64::from(a <= b)),
@@ -50,8 +51,10 @@ const FUNCTIONS: [(&str, Unary); 12] = [
     ("ceil", f64::ceil),
 ];
 /// These take two values or more. An empty cell stays unknown.
-const FOLDS: [(&str, Binary); 2] =
-    [("min", |a, b| if a < b || a.is_nan() { a } else { b }), ("max", |a, b| if a > b || a.is_nan() { a } else { b })];
+const FOLDS: [(&str, Binary); 2] = [
+    ("min", |a, b| if a < b || a.is_nan() { a } else { b }),
+    ("max", |a, b| if a > b || a.is_nan() { a } else { b }),
+];
 
 #[derive(Debug, Clone, PartialEq)]
 enum Token {
@@ -81,14 +84,22 @@ impl Node {
     fn value(&self, arguments: &[Argument<'_>]) -> f64 {
         match self {
             Self::Number(value) => *value,
-            Self::Name(at) => if let Argument::Number(value) = arguments[*at] { value } else { f64::NAN },
+            Self::Name(at) => {
+                if let Argument::Number(value) = arguments[*at] {
+                    value
+                } else {
+                    f64::NAN
+                }
+            }
             Self::Is(at, text) => f64::from(match arguments[*at] {
                 Argument::Number(value) => number(text) == Some(value),
                 Argument::Text(own) => own == text,
             }),
             Self::Unary(function, inner) => function(inner.value(arguments)),
             Self::Chain(first, rest) => {
-                rest.iter().fold(first.value(arguments), |left, (operation, right)| operation(left, right.value(arguments)))
+                rest.iter().fold(first.value(arguments), |left, (operation, right)| {
+                    operation(left, right.value(arguments))
+                })
             }
         }
     }
@@ -142,17 +153,28 @@ impl Formula {
 
 fn tokens(mut text: &str) -> Result<Vec<Token>, String> {
     let mut tokens = Vec::new();
-    while let Some(first) = { text = text.trim_start(); text.chars().next() } {
+    while let Some(first) = {
+        text = text.trim_start();
+        text.chars().next()
+    } {
         let end_of = |goes_on: &dyn Fn(usize, char) -> bool| {
             text.char_indices().find(|&(at, next)| !goes_on(at, next)).map_or(text.len(), |(at, _)| at)
         };
         let (token, length) = if let Some(&sign) = SIGNS.iter().find(|sign| text.starts_with(**sign)) {
-            (Token::Sign(match sign { "**" => "^", "=" => "==", sign => sign }), sign.len())
+            (
+                Token::Sign(match sign {
+                    "**" => "^",
+                    "=" => "==",
+                    sign => sign,
+                }),
+                sign.len(),
+            )
         } else if let '"' | '\'' | '`' = first {
             let (quoted, _) = text[1..].split_once(first).ok_or(format!("a {first} is not closed"))?;
             (if first == '`' { Token::Name } else { Token::Text }(quoted.into()), quoted.len() + 2)
         } else if first.is_ascii_digit() || first == '.' {
-            let signs_exponent = |at: usize, next: char| "+-".contains(next) && text[..at].ends_with(['e', 'E']);
+            let signs_exponent =
+                |at: usize, next: char| "+-".contains(next) && text[..at].ends_with(['e', 'E']);
             let end = end_of(&|at, next| next.is_alphanumeric() || next == '.' || signs_exponent(at, next));
             (Token::Number(number(&text[..end]).ok_or(format!("{} is not a number", &text[..end]))?), end)
         } else if first.is_alphabetic() || first == '_' {
@@ -179,7 +201,12 @@ struct Parser {
 
 impl Parser {
     fn new(text: &str) -> Result<Self, String> {
-        Ok(Self { tokens: tokens(text)?.into_iter().peekable(), names: Vec::new(), uses: Vec::new(), depth: 0 })
+        Ok(Self {
+            tokens: tokens(text)?.into_iter().peekable(),
+            names: Vec::new(),
+            uses: Vec::new(),
+            depth: 0,
+        })
     }
 
     fn finish(mut self, root: Node) -> Result<Formula, String> {
@@ -226,7 +253,11 @@ impl Parser {
         Ok(Node::binary(comparison, left, self.sum()?))
     }
 
-    fn chain(&mut self, table: &[(&'static str, Binary)], part: fn(&mut Self) -> Result<Node, String>) -> Result<Node, String> {
+    fn chain(
+        &mut self,
+        table: &[(&'static str, Binary)],
+        part: fn(&mut Self) -> Result<Node, String>,
+    ) -> Result<Node, String> {
         let (first, mut rest) = (part(self)?, Vec::new());
         while let Some((_, operation)) = self.take_one_of(table) {
             rest.push((operation, part(self)?));
@@ -270,9 +301,14 @@ impl Parser {
         if let Some(&(_, fold)) = FOLDS.iter().find(|fold| fold.0 == name) {
             return self.chain(&[(",", fold)], Self::comparison);
         }
-        let known = || FUNCTIONS.iter().map(|each| each.0).chain(FOLDS.map(|each| each.0)).collect::<Vec<_>>().join(", ");
+        let known = || {
+            FUNCTIONS.iter().map(|each| each.0).chain(FOLDS.map(|each| each.0)).collect::<Vec<_>>().join(", ")
+        };
         let function = FUNCTIONS.iter().find(|function| function.0 == name);
-        Ok(Node::Unary(function.ok_or_else(|| format!("{name} is not a function ({})", known()))?.1, self.comparison()?.into()))
+        Ok(Node::Unary(
+            function.ok_or_else(|| format!("{name} is not a function ({})", known()))?.1,
+            self.comparison()?.into(),
+        ))
     }
 }
 
@@ -281,7 +317,9 @@ fn misplaced(token: Option<Token>) -> String {
         None => "it ends too soon".into(),
         Some(Token::Number(value)) => format!("{value} is out of place"),
         Some(Token::Name(name)) => format!("{name} is out of place; a name with a space goes in `backticks`"),
-        Some(Token::Text(text)) => format!("\"{text}\" is out of place; text is compared as in solvent == \"water\""),
+        Some(Token::Text(text)) => {
+            format!("\"{text}\" is out of place; text is compared as in solvent == \"water\"")
+        }
         Some(Token::Sign(sign)) => format!("{sign} is out of place"),
     }
 }
@@ -308,7 +346,9 @@ mod tests {
     #[test]
     fn what_is_malformed_or_too_deep_is_refused() {
         let (deep, long) = ("(".repeat(100) + "1" + &")".repeat(100), "-".repeat(100_000) + "1");
-        for text in ["", "2x", "1 +", "(1", "1)", "a b", "f(1)", "abs(1, 2)", "'a", "1 < 2 < 3", "é$", &deep, &long] {
+        for text in
+            ["", "2x", "1 +", "(1", "1)", "a b", "f(1)", "abs(1, 2)", "'a", "1 < 2 < 3", "é$", &deep, &long]
+        {
             assert!(Formula::read(text).is_err(), "{text}");
         }
     }

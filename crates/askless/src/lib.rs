@@ -31,6 +31,7 @@
 //! | keep a project in a folder that the command line and Python can open | [`Learner::init`], [`Learner::open`] |
 //! | let a function or a [`Command`] answer | [`Learner::run`] |
 //! | let several people answer while the model trains | [`Learner::desk`] |
+//! | find an optimum or a Pareto front | [`Settings::minimize`], [`Learner::best`] |
 //! | read and write tables | [`read`], [`write`](fn@write), [`Table`] |
 //! | take the fitted model away | [`Learner::classifier`] |
 //! | compare strategies on known answers | [`simulate`] |
@@ -46,6 +47,7 @@ mod encoding;
 mod error;
 mod files;
 mod folders;
+mod formula;
 mod ids;
 mod learner;
 pub mod names;
@@ -57,10 +59,11 @@ mod select;
 mod settings;
 mod simulate;
 mod task_lines;
+mod terms;
 mod threads;
 pub mod wording;
 
-pub use askless_core::regression::Prediction;
+pub use askless_core::regression::{Aim, Prediction};
 pub use askless_core::{self as core, Interrupt, catalogue};
 pub use askless_data::{self as data, Picture, Reading, Role, Table, Task, set_progress};
 
@@ -69,16 +72,19 @@ pub use classifier::Classifier;
 pub use command::Command;
 pub use error::{Error, Result};
 pub use files::{Files, read, write};
+pub use formula::Argument;
 pub use learner::desk::{self, Desk};
 pub use learner::{
-    Added, Campaign, ClassCount, Correction, Ending, EstimatedError, Job, Learner, Match, Outcome,
-    OutputStatus, Question, Run, RunProgress, Sobol, Status, Told, Undone,
+    Added, Best, BestResult, BestSoFar, Campaign, ClassCount, Correction, Ending, EstimatedError,
+    FrontEstimate, Job, Learner, Match, Milestone, Outcome, OutputStatus, Question, Ranking, Run,
+    RunProgress, Sobol, Spend, Status, Told, Undone,
 };
 pub use predictions::Predictions;
 pub use project::FORMAT_VERSION;
 pub use select::{Selection, select};
 pub use settings::{
-    Find, Hit, Input, Method, Model, PerOutput, Region, Settings, Stop, Strategy, Tolerance, Values,
+    Calculation, Fidelity, Find, Function, Hit, Input, Method, Model, Objective, PerOutput, Region, Settings,
+    Stop, Strategy, Tolerance, Values,
 };
 pub use simulate::{Curve, Curves, Plan, Point, Simulation, simulate};
 pub use task_lines::in_lines;

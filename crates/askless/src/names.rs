@@ -11,6 +11,15 @@ pub const STATUS: &str = "askless_status";
 /// In an export: `given`, `machine` or empty.
 pub const SOURCE: &str = "askless_source";
 
+/// With several fidelities: the level at which a question is to be answered.
+pub const FIDELITY: &str = "fidelity";
+/// Among the best: the chance that the outputs meet the constraints.
+pub const FEASIBLE: &str = "askless_p_feasible";
+/// On a Pareto front: the chance that no other result on it is truly better in every objective.
+pub const UNBEATEN: &str = "askless_p_unbeaten";
+/// The measurement of how long a run took, where that is its cost.
+pub(crate) const SECONDS: &str = "askless_seconds";
+
 /// The columns that say something about an answer and nothing about the row.
 pub(crate) const BOOKKEEPING: [&str; 4] = [REASON, SCORE, STATUS, SOURCE];
 

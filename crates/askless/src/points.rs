@@ -8,6 +8,7 @@ use askless_data::arrow_array::{ArrayRef, Float64Array, Int64Array};
 use askless_data::{Table, text_column};
 
 use crate::classes::Speller;
+use crate::names::FIDELITY;
 use crate::project::Point;
 use crate::settings::{exact, number};
 use crate::wording::counted;
@@ -48,14 +49,19 @@ pub(crate) fn named(inputs: &[Input], coordinates: &[f64]) -> Point {
 /// The coordinates of a logged point, unless the inputs have since been edited so that it has none.
 pub(crate) fn coordinates(inputs: &[Input], point: &Point) -> Option<Vec<f64>> {
     let coordinate = |input: &Input| {
-        let cell = point.get(&input.name)?;
+        let cell = match (point.get(&input.name), &input.values) {
+            // An answer from before there were levels is the truth.
+            (None, Values::Categories(levels)) if input.name == FIDELITY => levels.last()?,
+            (cell, _) => cell?,
+        };
         match &input.values {
             Values::Categories(names) => names.iter().position(|name| name == cell).map(|at| at as f64),
             Values::Log { .. } => number(cell).filter(|value| *value > 0.0),
             _ => number(cell),
         }
     };
-    if point.len() == inputs.len() { inputs.iter().map(coordinate).collect() } else { None }
+    let known = inputs.iter().filter(|input| point.contains_key(&input.name)).count();
+    if point.len() == known { inputs.iter().map(coordinate).collect() } else { None }
 }
 
 /// What two points share if they are the same but for a reader's last digits.

@@ -83,7 +83,9 @@ impl Bound {
     }
 
     fn outputs(&self) -> impl Iterator<Item = usize> {
-        self.sources.iter().filter_map(|source| if let Source::Output(at) = source { Some(*at) } else { None })
+        self.sources
+            .iter()
+            .filter_map(|source| if let Source::Output(at) = source { Some(*at) } else { None })
     }
 }
 
@@ -123,18 +125,22 @@ impl Binder<'_> {
             }));
         }
         if let Some((pool, column)) = self.pool.and_then(|pool| Some((pool, pool.find(name)?))) {
-            let texts = || Ok::<_, Error>(Cells::of(pool.text(column)?.iter().map(|cell| cell.trim().into()).collect()));
+            let texts = || {
+                Ok::<_, Error>(Cells::of(pool.text(column)?.iter().map(|cell| cell.trim().into()).collect()))
+            };
             let is_category = settings.columns.get(&pool.name(column)) == Some(&Role::Category);
             let numbers = pool.numbers(column).ok().filter(|_| !is_category);
             return Ok(Some(Source::Column(numbers.map(Cells::Numbers).map_or_else(texts, Ok)?)));
         }
         let output = settings.outputs().iter().position(|output| *output == name);
         Ok(match name {
-            _ if output.is_some() => output.filter(|_| ["constraint", "value"].contains(&key)).map(Source::Output),
-            BEST if key == "value" && settings.objectives().len() == 1 => Some(Source::Best),
-            FIDELITY if key == "cost" && !settings.fidelity.is_empty() => {
-                Some(Source::Level(Cells::of(settings.fidelity.iter().map(|level| level.name.clone()).collect())))
+            _ if output.is_some() => {
+                output.filter(|_| ["constraint", "value"].contains(&key)).map(Source::Output)
             }
+            BEST if key == "value" && settings.objectives().len() == 1 => Some(Source::Best),
+            FIDELITY if key == "cost" && !settings.fidelity.is_empty() => Some(Source::Level(Cells::of(
+                settings.fidelity.iter().map(|level| level.name.clone()).collect(),
+            ))),
             "pi" => Some(Source::Constant(std::f64::consts::PI)),
             _ => None,
         })
@@ -142,7 +148,12 @@ impl Binder<'_> {
 
     fn bind(&self, text: &str, calculation: Arc<dyn Calculation>) -> Result<Bound> {
         let unknown = |name: &str| {
-            let own = self.settings.inputs.iter().map(|input| input.name.clone()).chain(self.pool.into_iter().flat_map(Table::names));
+            let own = self
+                .settings
+                .inputs
+                .iter()
+                .map(|input| input.name.clone())
+                .chain(self.pool.into_iter().flat_map(Table::names));
             let advice = match self.key {
                 "value" if name == BEST => "nor is there one objective for it to be the best of",
                 "constraint" | "value" => "nor an output; name a further one with output",
@@ -160,7 +171,9 @@ impl Binder<'_> {
         for (at, compared) in &formula.uses {
             let (name, source) = (&formula.names[*at], &bound.sources[*at]);
             let texts = match source {
-                Source::Category(_, Cells::Texts(texts)) | Source::Column(Cells::Texts(texts)) | Source::Level(Cells::Texts(texts)) => Some(texts),
+                Source::Category(_, Cells::Texts(texts))
+                | Source::Column(Cells::Texts(texts))
+                | Source::Level(Cells::Texts(texts)) => Some(texts),
                 _ => None,
             };
             let problem = match (texts, compared) {
@@ -169,7 +182,9 @@ impl Binder<'_> {
                     format!("{name} is not a number; compare it, as in ({name} == \"{example}\")")
                 }
                 (Some(texts), Some(text)) if !texts.contains(text) => format!("{name} is never \"{text}\""),
-                (None, Some(text)) if number(text).is_none() => format!("{name} is a number, and never \"{text}\""),
+                (None, Some(text)) if number(text).is_none() => {
+                    format!("{name} is a number, and never \"{text}\"")
+                }
                 _ => continue,
             };
             return Err(self.fault(text, problem));
@@ -224,9 +239,15 @@ impl Terms {
         for text in &settings.constraint {
             terms.constrain(&binder("constraint"), text)?;
         }
-        terms.level_costs = settings.fidelity.iter().map(|level| binder("fidelity").read(&level.cost)).collect::<Result<_>>()?;
+        terms.level_costs = settings
+            .fidelity
+            .iter()
+            .map(|level| binder("fidelity").read(&level.cost))
+            .collect::<Result<_>>()?;
         terms.value = settings.value.as_ref().map(|value| binder("value").function(value)).transpose()?;
-        let Some((cost, binder)) = settings.cost.as_ref().zip(Some(binder("cost"))) else { return Ok(terms.into()) };
+        let Some((cost, binder)) = settings.cost.as_ref().zip(Some(binder("cost"))) else {
+            return Ok(terms.into());
+        };
         let text = cost.to_string();
         let formula = Formula::read(&text).ok().filter(|_| !cost.is_custom() && !cost.is_absent());
         match formula.as_ref().and_then(Formula::only_name) {
@@ -235,24 +256,36 @@ impl Terms {
                 terms.reported_cost = Some(if is_time { SECONDS } else { name }.into());
             }
             // A column's name needs no backticks when it is the whole cost.
-            None if pool.is_some_and(|pool| pool.find(&text).is_some()) => terms.cost = Some(binder.read(&format!("`{text}`"))?),
+            None if pool.is_some_and(|pool| pool.find(&text).is_some()) => {
+                terms.cost = Some(binder.read(&format!("`{text}`"))?)
+            }
             _ => terms.cost = Some(binder.function(cost)?),
         }
         Ok(terms.into())
     }
 
     fn constrain(&mut self, binder: &Binder<'_>, text: &str) -> Result<()> {
-        for (formula, sign) in Formula::read_comparisons(text).map_err(|problem| binder.fault(text, problem))? {
+        for (formula, sign) in
+            Formula::read_comparisons(text).map_err(|problem| binder.fault(text, problem))?
+        {
             let formula = binder.formula(text, formula)?;
             let of_outputs = formula.outputs().next().is_some();
             let relation = match sign {
                 "<" | ">" => Relation::Below,
                 "<=" | ">=" => Relation::AtMost,
-                "==" if of_outputs => return Err(binder.fault(text, "an output is never exactly a value; give a range, as in 4.9 <= y <= 5.1")),
+                "==" if of_outputs => {
+                    return Err(binder.fault(
+                        text,
+                        "an output is never exactly a value; give a range, as in 4.9 <= y <= 5.1",
+                    ));
+                }
                 "==" => Relation::Equal,
-                _ => return Err(binder.fault(text, "!= is for categories; for numbers, write abs(a - b) > 0")),
+                _ => {
+                    return Err(binder.fault(text, "!= is for categories; for numbers, write abs(a - b) > 0"));
+                }
             };
-            let condition = Condition { formula, sign: if sign.starts_with('>') { -1.0 } else { 1.0 }, relation };
+            let condition =
+                Condition { formula, sign: if sign.starts_with('>') { -1.0 } else { 1.0 }, relation };
             if of_outputs { self.on_outputs.push(condition) } else { self.on_inputs.push(condition.into()) }
         }
         Ok(())
@@ -261,20 +294,26 @@ impl Terms {
     /// The goal, everywhere.
     pub fn goal(self: &Arc<Self>, settings: &Settings) -> Goal {
         let own = settings.outputs().into_iter().map(|name| settings.aim_of(name));
-        let aims = own.chain(self.on_outputs.iter().map(|_| Aim::Limit)).chain(self.reported_cost.as_ref().map(|_| Aim::Cost));
+        let aims = own
+            .chain(self.on_outputs.iter().map(|_| Aim::Limit))
+            .chain(self.reported_cost.as_ref().map(|_| Aim::Cost));
         let constraint = |condition: &Arc<Condition>| {
             let (relation, condition) = (condition.relation, Arc::clone(condition));
             Constraint { formula: Arc::new(move |place| condition.at(Context::at(place))), relation }
         };
         let mut goal = Goal::new(aims.collect());
-        (goal.constraints, goal.fidelities) = (self.on_inputs.iter().map(constraint).collect(), self.level_costs.len().max(1));
+        (goal.constraints, goal.fidelities) =
+            (self.on_inputs.iter().map(constraint).collect(), self.level_costs.len().max(1));
         let (for_cost, for_value) = (Arc::clone(self), Arc::clone(self));
         if self.cost.is_some() || !self.level_costs.is_empty() {
             goal.cost = Some(Arc::new(move |place, level| for_cost.cost_at(place, level)));
         }
         if self.value.is_some() {
             goal.value = Some(Arc::new(move |place, outputs, best| {
-                for_value.value.as_ref().map_or(Ok(0.0), |value| value.at(Context { outputs, best, ..Context::at(place) }))
+                for_value
+                    .value
+                    .as_ref()
+                    .map_or(Ok(0.0), |value| value.at(Context { outputs, best, ..Context::at(place) }))
             }));
         }
         goal
@@ -300,7 +339,9 @@ impl Terms {
 
     fn cost_at(&self, place: &Place, level: usize) -> askless_core::Result<f64> {
         let mut factors = self.level_costs.get(level).into_iter().chain(&self.cost);
-        let cost = factors.try_fold(1.0, |cost, factor| factor.at(Context { level, ..Context::at(place) }).map(|own| cost * own))?;
+        let cost = factors.try_fold(1.0, |cost, factor| {
+            factor.at(Context { level, ..Context::at(place) }).map(|own| cost * own)
+        })?;
         if (0.0..f64::INFINITY).contains(&cost) {
             return Ok(cost);
         }
@@ -310,7 +351,9 @@ impl Terms {
             Place::Rough(..) => String::new(),
         };
         let problem = format!("it comes to {cost} for {place}, and must be a number of 0 or more");
-        Err(askless_core::Error::External(Error::mismatch(if self.cost.is_some() { "cost" } else { "fidelity" }, problem).into()))
+        Err(askless_core::Error::External(
+            Error::mismatch(if self.cost.is_some() { "cost" } else { "fidelity" }, problem).into(),
+        ))
     }
 
     /// A reading for each output of the mathematics that has been measured.
@@ -326,7 +369,8 @@ impl Terms {
             measurement(name).map(|found| Reading { value: found.value, noise: noise(found) })
         };
         let mut readings: Vec<Option<Reading>> = settings.outputs().into_iter().map(reading).collect();
-        let limits: Vec<_> = self.on_outputs.iter().map(|condition| margin(condition, place, &readings)).collect();
+        let limits: Vec<_> =
+            self.on_outputs.iter().map(|condition| margin(condition, place, &readings)).collect();
         readings.extend(limits);
         readings.extend(self.reported_cost.as_ref().map(|name| {
             let logarithm = (measurement(name)?.value / self.stated_cost(place).ok()?).ln();
@@ -339,7 +383,8 @@ impl Terms {
 /// How far a constraint on the outputs is broken, with the noise that theirs gives it.
 fn margin(condition: &Condition, place: &Place, readings: &[Option<Reading>]) -> Option<Reading> {
     condition.formula.outputs().try_for_each(|at| readings[at].map(drop))?;
-    let values: Vec<f64> = readings.iter().map(|reading| reading.map_or(f64::NAN, |reading| reading.value)).collect();
+    let values: Vec<f64> =
+        readings.iter().map(|reading| reading.map_or(f64::NAN, |reading| reading.value)).collect();
     let at = |outputs: &[f64]| condition.at(Context { outputs, ..Context::at(place) });
     let value = Some(at(&values)).filter(|value| value.is_finite())?;
     let noise = condition.formula.outputs().try_fold(0.0, |sum: f64, output| {
@@ -347,5 +392,8 @@ fn margin(condition: &Condition, place: &Place, readings: &[Option<Reading>]) ->
         moved[output] += readings[output]?.noise?;
         Some(sum.hypot(at(&moved) - value)).filter(|noise| noise.is_finite())
     });
-    Some(Reading { value: if condition.relation == Relation::Below { value.next_up() } else { value }, noise })
+    Some(Reading {
+        value: if condition.relation == Relation::Below { value.next_up() } else { value },
+        noise,
+    })
 }

@@ -49,6 +49,11 @@ pub fn rounded(value: f64) -> String {
     if short == 0.0 || (1e-4..1e7).contains(&short.abs()) { short.to_string() } else { format!("{short:e}") }
 }
 
+/// A cost or a budget: in full if it is whole, and otherwise rounded.
+pub fn amount(value: f64) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { rounded(value) }
+}
+
 /// A share as a percentage, to three significant digits.
 pub fn percent(share: f64) -> String {
     format!("{}%", rounded(100.0 * share))

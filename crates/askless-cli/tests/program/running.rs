@@ -180,10 +180,11 @@ fn it_stops_on_an_error_a_score_a_cost_or_the_time() {
     for (flags, script, says, runs) in [
         ("--budget 60 --target-error 0.02", WAVE, "the target error is met", 5..40),
         ("--budget 60 --min-score 1e-4", WAVE, "below the minimum", 3..40),
-        ("--budget 11 --cost hours", costly, "10 of 11 spent", 4..5),
+        ("--budget 11", costly, "10 of 11 spent", 4..5),
         ("--max-time 2", "sleep 2; echo 1", "the time is up", 1..2),
     ] {
-        let scratch = simulated(LINE, script);
+        let scratch =
+            simulated(&format!("{LINE} {}", if script == costly { "--cost hours" } else { "" }), script);
         assert_has(&scratch.ok(&format!("run p {flags} -- sh sim.sh {{x}}")).err, &[says]);
         assert!(runs.contains(&scratch.counts().0), "{flags}: {:?}", scratch.counts());
     }
@@ -198,12 +199,12 @@ fn a_command_labels_a_pool_within_a_budget_of_its_prices() {
     let unlisted = Scratch::of(&pool, "--id name --ignore truth");
     unlisted.fails("run p --budget 4 -- echo {truth}", 1, &["must be listed"]);
 
-    let scratch = Scratch::of(&pool, "--id name --ignore truth --classes cat,dog");
-    scratch.ok("run p --budget 21 --cost price --jobs 3 -- echo {truth}");
+    let scratch = Scratch::of(&pool, "--id name --ignore truth --classes cat,dog --cost price");
+    scratch.ok("run p --budget 21 --jobs 3 -- echo {truth}");
     assert_eq!(scratch.counts().0, 10);
     let export = scratch.ok("export p").out;
     for (truth, pet) in column(&export, "truth").iter().zip(column(&export, "pet")) {
         assert!(pet.is_empty() || pet == truth.to_lowercase());
     }
-    assert_has(&scratch.ok("run p --budget 11 -- echo bird").err, &["\"bird\" is not one of the classes"]);
+    assert_has(&scratch.ok("run p --budget 22 -- echo bird").err, &["\"bird\" is not one of the classes"]);
 }

@@ -7,7 +7,8 @@ use crate::model::trees::{boosting, forest};
 use crate::model::{bagging, graph, logistic, network, rlsc, svm};
 use crate::regression::model::{self as of_numbers, ensemble::Ensemble, gp, linear};
 use crate::regression::strategy::optimum::{
-    Optimise, bound::Bound, improvement::Improvement, knowledge, probability::Probability, thompson, value, weighted,
+    Optimise, bound::Bound, improvement::Improvement, knowledge, probability::Probability, thompson, value,
+    weighted,
 };
 use crate::regression::strategy::score::{information, integrated_variance, level_set, variance};
 use crate::regression::strategy::{self as for_numbers, design::Design, greedy::Greedy, lcmd};

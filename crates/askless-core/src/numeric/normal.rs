@@ -26,13 +26,21 @@ pub(crate) fn improvement(z: f64) -> f64 {
 /// The logarithm of [`improvement`].
 pub(crate) fn log_improvement(z: f64) -> f64 {
     let r = (z * z).recip();
-    if z > TAIL { improvement(z).ln() } else { log_density(z) + (r * (1.0 - r * (3.0 - r * (15.0 - 105.0 * r)))).ln() }
+    if z > TAIL {
+        improvement(z).ln()
+    } else {
+        log_density(z) + (r * (1.0 - r * (3.0 - r * (15.0 - 105.0 * r)))).ln()
+    }
 }
 
 /// The logarithm of [`normal_below`].
 pub(crate) fn log_normal_below(z: f64) -> f64 {
     let r = (z * z).recip();
-    if z > TAIL { normal_below(z).ln() } else { log_density(z) + ((1.0 - r * (1.0 - r * (3.0 - 15.0 * r))) / -z).ln() }
+    if z > TAIL {
+        normal_below(z).ln()
+    } else {
+        log_density(z) + ((1.0 - r * (1.0 - r * (3.0 - 15.0 * r))) / -z).ln()
+    }
 }
 
 fn log_density(z: f64) -> f64 {
@@ -67,7 +75,11 @@ impl Quadrature {
             let z = |dimension| normal_quantile(sobol(0, at / 2, dimension)) * [1.0, -1.0][at as usize % 2];
             ((0..dimensions).map(z).collect(), 1.0 / CLOUD as f64)
         };
-        Self(if dimensions == 1 { (0..LINE.0).map(on_line).collect() } else { (0..CLOUD).map(in_cloud).collect() })
+        Self(if dimensions == 1 {
+            (0..LINE.0).map(on_line).collect()
+        } else {
+            (0..CLOUD).map(in_cloud).collect()
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {

@@ -88,7 +88,8 @@ fn leaders_of_interest(points: &[Vec<f64>], aims: &[Aim], count: usize) -> Vec<u
     let objectives = aims.iter().filter(|aim| aim.is_objective());
     let worst: Vec<f64> = objectives.map(|aim| aim.worst().unwrap_or(f64::INFINITY)).collect();
     let all = leaders(points, count);
-    let inside: Vec<usize> = all.iter().copied().filter(|&at| pareto::is_inside(&points[at], &worst)).collect();
+    let inside: Vec<usize> =
+        all.iter().copied().filter(|&at| pareto::is_inside(&points[at], &worst)).collect();
     if inside.is_empty() { all } else { inside }
 }
 
@@ -96,34 +97,48 @@ impl Observed {
     /// `wild` are the positions of the answers to leave out.
     pub(super) fn new(domain: &Domain, progress: &Progress, wild: &[usize], count: usize) -> Self {
         let (goal, signs) = (&domain.goal, signs(&domain.goal.aims));
-        let objectives: Vec<usize> = (0..goal.aims.len()).filter(|&at| goal.aims[at].is_objective()).collect();
+        let objectives: Vec<usize> =
+            (0..goal.aims.len()).filter(|&at| goal.aims[at].is_objective()).collect();
         let result = |(at, answer): (usize, &super::Answer)| {
             let counts = goal.level_of(&answer.place) == goal.top() && !wild.contains(&at);
-            let values: Vec<f64> = objectives.iter().map(|&at| Some(answer.readings[at]?.value)).collect::<Option<_>>()?;
-            (counts && answer.is_feasible(&goal.aims) && domain.allows(&answer.place)).then(|| (at, signed(&values, &signs)))
+            let values: Vec<f64> =
+                objectives.iter().map(|&at| Some(answer.readings[at]?.value)).collect::<Option<_>>()?;
+            (counts && answer.is_feasible(&goal.aims) && domain.allows(&answer.place))
+                .then(|| (at, signed(&values, &signs)))
         };
-        let (positions, points): (Vec<usize>, Vec<Vec<f64>>) = progress.answers.iter().enumerate().filter_map(result).unzip();
+        let (positions, points): (Vec<usize>, Vec<Vec<f64>>) =
+            progress.answers.iter().enumerate().filter_map(result).unzip();
         let best = leaders_of_interest(&points, &goal.aims, count);
         if best.is_empty() || objectives.is_empty() {
             return Self::default();
         }
         let worst = |(at, &output): (usize, &usize)| {
             let spread = moments(&points.iter().map(|point| point[at]).collect::<Vec<_>>()).1;
-            goal.aims[output].worst().unwrap_or_else(|| pareto::inferred_worst(best.iter().map(|&b| points[b][at]), spread))
+            goal.aims[output]
+                .worst()
+                .unwrap_or_else(|| pareto::inferred_worst(best.iter().map(|&b| points[b][at]), spread))
         };
         let reference: Vec<f64> = objectives.iter().enumerate().map(worst).collect();
-        let (mut front, mut records, rays) = (Vec::<Vec<f64>>::new(), Vec::new(), Rays::new(&points, &reference));
+        let (mut front, mut records, rays) =
+            (Vec::<Vec<f64>>::new(), Vec::new(), Rays::new(&points, &reference));
         let mut reaches = rays.reaches(&front);
         for (&position, point) in positions.iter().zip(&points) {
             if !front.iter().any(|earlier| earlier == point || pareto::dominates(earlier, point)) {
                 front.retain(|earlier| !pareto::dominates(point, earlier));
                 front.push(point.clone());
-                reaches.iter_mut().zip(rays.reaches([point])).for_each(|(reach, new)| *reach = reach.max(new));
+                reaches
+                    .iter_mut()
+                    .zip(rays.reaches([point]))
+                    .for_each(|(reach, new)| *reach = reach.max(new));
                 let volume = || hypervolume(&front, &reference).unwrap_or_else(|| rays.volume(&reaches));
                 records.push((position, if let [sign] = signs[..] { sign * point[0] } else { volume() }));
             }
         }
-        Self { best: best.iter().map(|&at| positions[at]).collect(), reference: signed(&reference, &signs), records }
+        Self {
+            best: best.iter().map(|&at| positions[at]).collect(),
+            reference: signed(&reference, &signs),
+            records,
+        }
     }
 }
 
@@ -148,42 +163,55 @@ impl Predicted {
             (_, None) => SOUGHT.1,
         };
         optimum::expected::choose(&mut round, sought)?;
-        let tried = progress.answered().filter(|place| goal.level_of(place) == goal.top() && domain.allows(place));
+        let tried =
+            progress.answered().filter(|place| goal.level_of(place) == goal.top() && domain.allows(place));
         let mut places: Vec<Place> = tried.chain(round.waiting().map(Place::bare)).cloned().collect();
         let mut seen = std::collections::HashSet::new();
         places.retain(|place| seen.insert(domain.fingerprint(place)));
 
         let means = scene.means(&domain.sites(&places));
         let feasible = places.into_iter().zip(means).filter(|(_, means)| scene.is_feasible(means));
-        let (places, points): (Vec<Place>, Vec<_>) = feasible.map(|(place, means)| (place, means[..signs.len()].to_vec())).unzip();
-        let best: Vec<Place> = leaders_of_interest(&points, &goal.aims, count).into_iter().map(|at| places[at].clone()).collect();
-        let measured: Vec<Place> = observed.best.iter().map(|&at| progress.answers[at].place.clone()).collect();
+        let (places, points): (Vec<Place>, Vec<_>) =
+            feasible.map(|(place, means)| (place, means[..signs.len()].to_vec())).unzip();
+        let best: Vec<Place> = leaders_of_interest(&points, &goal.aims, count)
+            .into_iter()
+            .map(|at| places[at].clone())
+            .collect();
+        let measured: Vec<Place> =
+            observed.best.iter().map(|&at| progress.answers[at].place.clone()).collect();
 
-        let (lists, all) = ([0..best.len(), best.len()..best.len() + measured.len()], [best, measured, anywhere].concat());
+        let (lists, all) =
+            ([0..best.len(), best.len()..best.len() + measured.len()], [best, measured, anywhere].concat());
         let (view, joint) = (scene.view(&domain.sites(&all)), all.len().min(PLACES));
         let normals: Vec<_> = (0..all.len()).map(|at| scene.normals(&view.latents(at))).collect();
         let (mut random, view) = (Random::new(seed), view.select(&(0..joint).collect::<Vec<_>>()));
         let draw = |output: usize| normal_draws(scene.joint(output, &view).0, DRAWS, &mut random);
         let errors: Vec<_> = (0..scene.forecasts.len()).map(draw).collect::<Result<_>>()?;
         let outcome = |draw: usize, at: usize| {
-            let value = |j: usize| scene.forecasts[j].warp.invert(normals[at][j].mean + errors[j][(at, draw)]);
+            let value =
+                |j: usize| scene.forecasts[j].warp.invert(normals[at][j].mean + errors[j][(at, draw)]);
             let values: Vec<f64> = (0..errors.len()).map(value).collect();
             scene.is_feasible(&values).then(|| values[..signs.len()].to_vec())
         };
-        let draws: Vec<Vec<_>> = (0..DRAWS).map(|draw| (0..joint).map(|at| outcome(draw, at)).collect()).collect();
+        let draws: Vec<Vec<_>> =
+            (0..DRAWS).map(|draw| (0..joint).map(|at| outcome(draw, at)).collect()).collect();
         let [best, measured] = lists.map(|list| {
             let unbeaten = |at: usize, draw: &[Option<Vec<f64>>]| {
-                let beaten = |own: &Vec<f64>| draw[list.clone()].iter().flatten().any(|other| pareto::dominates(other, own));
+                let beaten = |own: &Vec<f64>| {
+                    draw[list.clone()].iter().flatten().any(|other| pareto::dominates(other, own))
+                };
                 draw[at].as_ref().is_some_and(|own| !beaten(own))
             };
             let finding = |at: usize| Finding {
                 place: all[at].clone(),
                 feasible: scene.feasibility(&normals[at]).exp(),
-                unbeaten: (list.end <= joint).then(|| draws.iter().filter(|draw| unbeaten(at, draw)).count() as f64 / DRAWS as f64),
+                unbeaten: (list.end <= joint)
+                    .then(|| draws.iter().filter(|draw| unbeaten(at, draw)).count() as f64 / DRAWS as f64),
             };
             list.clone().map(finding).collect()
         });
-        let front = (observed.reference.len() > 1).then(|| UncertainFront::new(&draws, &signed(&observed.reference, &signs), &signs));
+        let front = (observed.reference.len() > 1)
+            .then(|| UncertainFront::new(&draws, &signed(&observed.reference, &signs), &signs));
         Ok(Self { best, observed: measured, front })
     }
 }
@@ -191,7 +219,8 @@ impl Predicted {
 impl UncertainFront {
     fn new(draws: &[Vec<Option<Vec<f64>>>], reference: &[f64], signs: &[f64]) -> Self {
         let points = |draw: &Vec<Option<Vec<f64>>>| draw.iter().flatten().cloned().collect::<Vec<_>>();
-        let front = |points: Vec<Vec<f64>>| pareto::front(&points).into_iter().map(|at| points[at].clone()).collect();
+        let front =
+            |points: Vec<Vec<f64>>| pareto::front(&points).into_iter().map(|at| points[at].clone()).collect();
         let fronts: Vec<Vec<Vec<f64>>> = draws.par_iter().map(points).map(front).collect();
         let rays = Rays::new(&fronts.concat(), reference);
         let reaches: Vec<Vec<f64>> = fronts.par_iter().map(|front| rays.reaches(front)).collect();
@@ -200,17 +229,25 @@ impl UncertainFront {
             values.sort_unstable_by(f64::total_cmp);
             values
         };
-        let along: Vec<Vec<f64>> = (0..RAYS as usize).map(|ray| sorted(reaches.iter().map(|each| each[ray]).collect())).collect();
+        let along: Vec<Vec<f64>> =
+            (0..RAYS as usize).map(|ray| sorted(reaches.iter().map(|each| each[ray]).collect())).collect();
         let quantile = |rank: usize| along.iter().map(|reaches| reaches[rank]).collect::<Vec<f64>>();
-        let edge = quantile((0..DRAWS).find(|&rank| rays.volume(&quantile(rank)) >= expected).unwrap_or(DRAWS - 1));
+        let edge =
+            quantile((0..DRAWS).find(|&rank| rays.volume(&quantile(rank)) >= expected).unwrap_or(DRAWS - 1));
         let between = |reaches: &Vec<f64>| {
-            let [outer, inner] = [f64::max, f64::min].map(|pick| reaches.iter().zip(&edge).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>());
+            let [outer, inner] = [f64::max, f64::min]
+                .map(|pick| reaches.iter().zip(&edge).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>());
             rays.volume(&outer) - rays.volume(&inner)
         };
-        let volume = |(front, reaches): (&Vec<Vec<f64>>, &Vec<f64>)| hypervolume(front, reference).unwrap_or_else(|| rays.volume(reaches));
+        let volume = |(front, reaches): (&Vec<Vec<f64>>, &Vec<f64>)| {
+            hypervolume(front, reference).unwrap_or_else(|| rays.volume(reaches))
+        };
         let volumes = sorted(fronts.iter().zip(&reaches).map(volume).collect());
         let point = |(ray, reach): (&Vec<f64>, &f64)| {
-            signed(&reference.iter().zip(ray).map(|(worst, way)| worst - reach * way).collect::<Vec<_>>(), signs)
+            signed(
+                &reference.iter().zip(ray).map(|(worst, way)| worst - reach * way).collect::<Vec<_>>(),
+                signs,
+            )
         };
         Self {
             hypervolume: [moments(&volumes).0, volumes[DRAWS / 40], volumes[DRAWS - 1 - DRAWS / 40]],
@@ -232,12 +269,18 @@ struct Rays {
 impl Rays {
     /// Scaled to the extent of these points.
     fn new(points: &[Vec<f64>], reference: &[f64]) -> Self {
-        let extent = |at: usize| points.iter().map(|point| reference[at] - point[at]).fold(f64::MIN_POSITIVE, f64::max);
+        let extent = |at: usize| {
+            points.iter().map(|point| reference[at] - point[at]).fold(f64::MIN_POSITIVE, f64::max)
+        };
         let extents: Vec<f64> = (0..reference.len()).map(extent).collect();
         let ray = |index: u64| {
-            let mut cuts: Vec<f64> = (1..extents.len()).map(|at| sobol(0, index, at - 1)).chain([0.0, 1.0]).collect();
+            let mut cuts: Vec<f64> =
+                (1..extents.len()).map(|at| sobol(0, index, at - 1)).chain([0.0, 1.0]).collect();
             cuts.sort_unstable_by(f64::total_cmp);
-            cuts.windows(2).zip(&extents).map(|(ends, extent)| (ends[1] - ends[0]).max(1e-9) * extent).collect()
+            cuts.windows(2)
+                .zip(&extents)
+                .map(|(ends, extent)| (ends[1] - ends[0]).max(1e-9) * extent)
+                .collect()
         };
         let mut rays: Vec<Vec<f64>> = (0..RAYS).map(ray).collect();
         rays.sort_by(|a, b| b[0].total_cmp(&a[0]));
@@ -246,11 +289,14 @@ impl Rays {
     }
 
     fn reaches<'a>(&self, points: impl IntoIterator<Item = &'a Vec<f64>> + Copy) -> Vec<f64> {
-        let reach = |ray: &Vec<f64>| points.into_iter().map(|point| pareto::reach(point, &self.reference, ray)).fold(0.0, f64::max);
+        let reach = |ray: &Vec<f64>| {
+            points.into_iter().map(|point| pareto::reach(point, &self.reference, ray)).fold(0.0, f64::max)
+        };
         self.rays.iter().map(reach).collect()
     }
 
     fn volume(&self, reaches: &[f64]) -> f64 {
-        self.simplex * reaches.iter().map(|reach| reach.powi(self.reference.len() as i32)).sum::<f64>() / RAYS as f64
+        self.simplex * reaches.iter().map(|reach| reach.powi(self.reference.len() as i32)).sum::<f64>()
+            / RAYS as f64
     }
 }

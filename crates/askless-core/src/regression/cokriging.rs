@@ -35,7 +35,9 @@ impl Below {
     /// What it leaves unexplained of the answers.
     pub(super) fn differences<'a>(&self, answers: &Answers<'a>) -> Answers<'a> {
         let explained = self.surrogate.values(&answers.data.sites);
-        answers.with_values(answers.data.values.iter().zip(explained).map(|(y, lower)| y - self.ratio * lower).collect())
+        answers.with_values(
+            answers.data.values.iter().zip(explained).map(|(y, lower)| y - self.ratio * lower).collect(),
+        )
     }
 }
 
@@ -83,15 +85,21 @@ fn ratio(data: &Data<'_>, lower: &[f64]) -> f64 {
         let below = (lower[at] - lower_centre) / unit;
         [1.0, below, (data.values[at] - centre) / unit - below][column]
     });
-    let distances: Vec<Vec<f64>> = (0..count).map(|at| data.sites.distances(data.axes, &data.sites, at)).collect();
+    let distances: Vec<Vec<f64>> =
+        (0..count).map(|at| data.sites.distances(data.axes, &data.sites, at)).collect();
     let mut guesses = Vec::new();
-    for (length, nugget) in [0.1, 0.25, 0.6, 1.5, 4.0].into_iter().flat_map(|length| [1e-9, 1e-5, 1e-2].map(|nugget| (length, nugget))) {
+    for (length, nugget) in [0.1, 0.25, 0.6, 1.5, 4.0]
+        .into_iter()
+        .flat_map(|length| [1e-9, 1e-5, 1e-2].map(|nugget| (length, nugget)))
+    {
         let rate = 0.5 / (length * length * data.axes.len() as f64);
-        let kernel = Mat::from_fn(count, count, |a, b| (-rate * distances[a][b]).exp() + nugget * f64::from(a == b));
+        let kernel =
+            Mat::from_fn(count, count, |a, b| (-rate * distances[a][b]).exp() + nugget * f64::from(a == b));
         let Ok(factor) = InverseFactor::new(kernel.as_ref()) else { continue };
         let white = factor.whiten(columns.as_ref());
         let dot = |a: usize, b: usize| inner(white.col_as_slice(a), white.col_as_slice(b));
-        let [lower, both, rest] = [(1, 1), (1, 2), (2, 2)].map(|(a, b)| dot(a, b) - dot(a, 0) * dot(b, 0) / dot(0, 0));
+        let [lower, both, rest] =
+            [(1, 1), (1, 2), (2, 2)].map(|(a, b)| dot(a, b) - dot(a, 0) * dot(b, 0) / dot(0, 0));
         for variance in (-16..=4).map(|power| 3f64.powi(power)) {
             let shift = doubt * both / (variance + doubt * lower);
             let volume = (count - 1) as f64 * variance.ln() + factor.log_determinant() + dot(0, 0).ln();

@@ -43,7 +43,13 @@ impl<'a> Answers<'a> {
         seed: u64,
         interrupt: &'a Interrupt,
     ) -> Option<Self> {
-        let stack = |lower: Option<Self>, level: usize| match Self::at(domain, progress, (output, level), seed, interrupt) {
+        let stack = |lower: Option<Self>, level: usize| match Self::at(
+            domain,
+            progress,
+            (output, level),
+            seed,
+            interrupt,
+        ) {
             Some(own) => Some(Self { lower: lower.map(Box::new), ..own }),
             None => lower,
         };
@@ -59,13 +65,20 @@ impl<'a> Answers<'a> {
     ) -> Option<Self> {
         let aim = domain.goal.aims[output];
         let signed = |reading: Reading| Reading { value: aim.sign() * reading.value + 0.0, ..reading };
-        let answers = progress.answers.iter().enumerate().filter(|(_, answer)| domain.goal.level_of(&answer.place) == level);
+        let answers = progress
+            .answers
+            .iter()
+            .enumerate()
+            .filter(|(_, answer)| domain.goal.level_of(&answer.place) == level);
         let readings = answers.filter_map(|(at, answer)| Some((at, signed(answer.readings[output]?))));
         let mut readings: Vec<(usize, Reading)> = readings.collect();
         let values = |readings: &[(usize, Reading)]| {
             readings.iter().map(|(_, reading)| reading.value).collect::<Vec<_>>()
         };
-        let wild: Vec<usize> = wild(&values(&readings), aim.is_objective() || aim == Aim::Limit).into_iter().map(|at| readings[at].0).collect();
+        let wild: Vec<usize> = wild(&values(&readings), aim.is_objective() || aim == Aim::Limit)
+            .into_iter()
+            .map(|at| readings[at].0)
+            .collect();
         readings.retain(|(at, _)| wild.binary_search(at).is_err());
         let data = Data {
             axes: &domain.axes,
@@ -123,8 +136,13 @@ pub(super) struct Fit {
 impl Fit {
     /// Changes when there is something new to save.
     pub fn key(&self) -> Option<u64> {
-        let stacked = self.stack.iter().flat_map(|stack| [stack.lower.key(), stack.difference.key()]).flatten();
-        self.tuned_on.map(|digest| digest ^ u64::from(self.calibration.is_some())).into_iter().chain(stacked).reduce(mix)
+        let stacked =
+            self.stack.iter().flat_map(|stack| [stack.lower.key(), stack.difference.key()]).flatten();
+        self.tuned_on
+            .map(|digest| digest ^ u64::from(self.calibration.is_some()))
+            .into_iter()
+            .chain(stacked)
+            .reduce(mix)
     }
 
     pub fn surrogate(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<&Arc<Surrogate>> {
@@ -161,7 +179,9 @@ impl Fit {
     /// Only predictions need this, so asking never waits for it.
     pub fn calibration(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<Calibration> {
         let surrogate = Arc::clone(self.surrogate(estimator, answers)?);
-        if let (Some(below), Some(stack)) = (surrogate.below.as_ref().filter(|below| below.ratio != 0.0), &mut self.stack) {
+        if let (Some(below), Some(stack)) =
+            (surrogate.below.as_ref().filter(|below| below.ratio != 0.0), &mut self.stack)
+        {
             return stack.difference.calibration(estimator, &below.differences(answers));
         }
         let calibration = match self.calibration {

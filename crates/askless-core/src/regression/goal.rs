@@ -86,7 +86,14 @@ pub struct Goal {
 impl Goal {
     /// These aims, with no constraint, at one fidelity and one cost.
     pub fn new(aims: Vec<Aim>) -> Self {
-        Self { aims, region: Region::Everywhere, constraints: Vec::new(), fidelities: 1, cost: None, value: None }
+        Self {
+            aims,
+            region: Region::Everywhere,
+            constraints: Vec::new(),
+            fidelities: 1,
+            cost: None,
+            value: None,
+        }
     }
 
     /// An accurate surrogate of each output, everywhere.

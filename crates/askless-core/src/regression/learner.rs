@@ -10,7 +10,9 @@ use super::fit::{Answers, Fit};
 use super::model::Estimator;
 use super::strategy::{Output, Round, Strategy};
 use super::zoom::Zoom;
-use super::{Aim, Assessment, Goal, Observed, Places, Predicted, Prediction, Progress, Question, Sensitivity, Source};
+use super::{
+    Aim, Assessment, Goal, Observed, Places, Predicted, Prediction, Progress, Question, Sensitivity, Source,
+};
 use crate::learner::{identity, seal, unseal};
 use crate::numeric::mix;
 use crate::{Error, Interrupt, Result, Tile};
@@ -43,7 +45,8 @@ impl Learner {
         let domain = Domain::new(source, goal)?;
         method.strategy.check(&domain)?;
         let optimised: Vec<bool> = domain.goal.aims.iter().map(|aim| aim.is_mapped()).collect();
-        let identity = identity(&(&domain.axes, domain.space().is_some(), optimised), &method.estimator, seed);
+        let identity =
+            identity(&(&domain.axes, domain.space().is_some(), optimised), &method.estimator, seed);
         let fits = domain.goal.aims.iter().map(|_| Fit::default()).collect();
         Ok(Self { domain, method, seed, interrupt: Interrupt::default(), identity, fits })
     }
@@ -71,7 +74,9 @@ impl Learner {
             let method = Method { estimator: Arc::clone(estimator), strategy: Strategy::improvement() };
             if let Ok(mut local) = Self::new(zoom.source, method, zoom.goal, *seed) {
                 local.set_interrupt(interrupt.clone());
-                let scaled = |question: Question| Some(Question { score: Some(question.score? * zoom.scale), ..question });
+                let scaled = |question: Question| {
+                    Some(Question { score: Some(question.score? * zoom.scale), ..question })
+                };
                 round.refinement = local.ask(&zoom.progress, 1)?.pop().and_then(scaled);
             }
         }
@@ -90,8 +95,14 @@ impl Learner {
     pub fn observed(&self, progress: &Progress, count: usize) -> Result<Observed> {
         self.check(progress)?;
         let objectives = (0..self.fits.len()).filter(|&output| self.domain.goal.aims[output].is_objective());
-        let answers = objectives.filter_map(|output| Answers::new(&self.domain, progress, output, self.seed, &self.interrupt));
-        Ok(Observed::new(&self.domain, progress, &answers.flat_map(|answers| answers.wild).collect::<Vec<_>>(), count))
+        let answers = objectives
+            .filter_map(|output| Answers::new(&self.domain, progress, output, self.seed, &self.interrupt));
+        Ok(Observed::new(
+            &self.domain,
+            progress,
+            &answers.flat_map(|answers| answers.wild).collect::<Vec<_>>(),
+            count,
+        ))
     }
 
     /// The same as the surrogates see them, once every objective has one.
@@ -99,9 +110,12 @@ impl Learner {
         let observed = self.observed(progress, count)?;
         let Self { domain, method, seed, interrupt, fits, .. } = self;
         let outputs = ready_outputs(domain, &*method.estimator, fits, progress, *seed, interrupt)?;
-        let (wanted, ready) = (domain.goal.aims.iter(), outputs.iter().filter(|output| output.aim.is_objective()).count());
+        let (wanted, ready) =
+            (domain.goal.aims.iter(), outputs.iter().filter(|output| output.aim.is_objective()).count());
         let is_ready = ready > 0 && ready == wanted.filter(|aim| aim.is_objective()).count();
-        is_ready.then(|| Predicted::new(domain, progress, &outputs, (&observed, count), *seed, interrupt)).transpose()
+        is_ready
+            .then(|| Predicted::new(domain, progress, &outputs, (&observed, count), *seed, interrupt))
+            .transpose()
     }
 
     /// For each output that has a reading, a prediction at each place.
@@ -114,7 +128,10 @@ impl Learner {
                 answers.data.interrupt.check()?;
                 let sites = context.domain.some_sites(places, first..places.len().min(first + Tile::ROWS));
                 let predictions = surrogate.predict(&sites, context.aim.threshold(), calibration);
-                Ok(predictions.into_iter().map(|prediction| prediction.times(context.aim.sign())).collect::<Vec<_>>())
+                Ok(predictions
+                    .into_iter()
+                    .map(|prediction| prediction.times(context.aim.sign()))
+                    .collect::<Vec<_>>())
             };
             let tiles = (0..places.len()).into_par_iter().step_by(Tile::ROWS).map(tile);
             Ok(tiles.collect::<Result<Vec<_>>>()?.concat())
@@ -128,7 +145,13 @@ impl Learner {
         self.each_output(progress, |fit, answers, context| {
             let calibration = fit.calibration(context.estimator, answers)?;
             let surrogate = fit.surrogate(context.estimator, answers)?;
-            Ok(Assessment::new(surrogate, calibration, &region, context.aim.threshold(), answers.wild.clone()))
+            Ok(Assessment::new(
+                surrogate,
+                calibration,
+                &region,
+                context.aim.threshold(),
+                answers.wild.clone(),
+            ))
         })
     }
 
@@ -136,7 +159,9 @@ impl Learner {
     /// none, since its inputs do not vary independently; nor does a table of points set the inputs' spread.
     pub fn sensitivity(&mut self, progress: &Progress) -> Result<Vec<Option<Vec<Sensitivity>>>> {
         let outputs = self.each_output(progress, |fit, answers, Context { domain, estimator, .. }| {
-            let Some(space) = domain.space().filter(|_| domain.constraints.is_empty()) else { return Ok(None) };
+            let Some(space) = domain.space().filter(|_| domain.constraints.is_empty()) else {
+                return Ok(None);
+            };
             let surrogate = fit.surrogate(estimator, answers)?;
             sensitivities(surrogate, domain, space, answers.data.seed, answers.data.interrupt).map(Some)
         })?;
@@ -172,7 +197,10 @@ impl Learner {
         let of_output = |(output, fit): (usize, &mut Fit)| {
             let context = Context { domain, estimator, aim: domain.goal.aims[output] };
             let answers = Answers::new(domain, progress, output, self.seed, &self.interrupt);
-            answers.filter(|_| !matches!(context.aim, Aim::Limit | Aim::Cost)).map(|answers| work(fit, &answers, context)).transpose()
+            answers
+                .filter(|_| !matches!(context.aim, Aim::Limit | Aim::Cost))
+                .map(|answers| work(fit, &answers, context))
+                .transpose()
         };
         self.fits.iter_mut().enumerate().map(of_output).collect()
     }
@@ -216,7 +244,10 @@ fn ready_outputs<'a>(
         let guides = goal.aims[index] != Aim::Record || goal.value.is_some();
         let answers = Answers::new(domain, progress, index, seed, interrupt);
         let answers = answers.filter(|answers| guides && Output::is_ready(answers, goal))?;
-        Some(fit.surrogate(estimator, &answers).map(|surrogate| Output::new(surrogate, index, goal.aims[index], &answers)))
+        Some(
+            fit.surrogate(estimator, &answers)
+                .map(|surrogate| Output::new(surrogate, index, goal.aims[index], &answers)),
+        )
     };
     fits.par_iter_mut().enumerate().filter_map(output).collect()
 }

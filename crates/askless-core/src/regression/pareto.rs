@@ -24,7 +24,8 @@ pub(crate) fn front(points: &[Vec<f64>]) -> Vec<usize> {
 
 /// The worst value of interest for one objective, given its values on the front and the spread of all.
 pub(crate) fn inferred_worst(values: impl Iterator<Item = f64>, spread: f64) -> f64 {
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
     high + MARGIN * (high - low).max(spread)
 }
 
@@ -55,7 +56,9 @@ impl Boxes {
         let knots: Vec<Vec<f64>> = (0..reference.len()).map(knots_of).collect();
         // An objective that is absent has the points at no lower end, and the reference at 1.
         let rank = |point: &[f64], absent: usize| -> [usize; EXACT_OBJECTIVES] {
-            std::array::from_fn(|at| knots.get(at).map_or(absent, |knots| knots.partition_point(|&knot| knot <= point[at])))
+            std::array::from_fn(|at| {
+                knots.get(at).map_or(absent, |knots| knots.partition_point(|&knot| knot <= point[at]))
+            })
         };
         let mut ranked: Vec<_> = inside.iter().map(|point| rank(point, 0)).collect();
         ranked.sort_unstable_by_key(|&[x, y, z]| (z, x, y));
@@ -63,10 +66,15 @@ impl Boxes {
         let (mut strips, mut boxes) = (vec![(0, right, top)], Vec::new());
         for [x, y, z] in ranked {
             let covered = |&(_, to, height): &(usize, usize, usize)| to > x && height > y;
-            let Some((first, last)) = strips.iter().position(covered).zip(strips.iter().rposition(covered)) else {
+            let Some((first, last)) = strips.iter().position(covered).zip(strips.iter().rposition(covered))
+            else {
                 continue;
             };
-            boxes.extend(strips[first..=last].iter().map(|&(from, to, height)| [(from.max(x), to), (y, height), (0, z)]));
+            boxes.extend(
+                strips[first..=last]
+                    .iter()
+                    .map(|&(from, to, height)| [(from.max(x), to), (y, height), (0, z)]),
+            );
             let (before, after) = ((strips[first].0, x, strips[first].2), (x, strips[last].1, y));
             strips.splice(first..=last, [before, after].into_iter().filter(|strip| strip.0 < strip.1));
         }
@@ -91,12 +99,18 @@ pub fn hypervolume(points: &[Vec<f64>], reference: &[f64]) -> Option<f64> {
         return None;
     }
     let boxes = Boxes::new(points, reference);
-    let lengths = |knots: &Vec<f64>| [0.0].into_iter().chain(knots.iter().map(|knot| knot - knots[0])).collect();
+    let lengths =
+        |knots: &Vec<f64>| [0.0].into_iter().chain(knots.iter().map(|knot| knot - knots[0])).collect();
     let below: Vec<Vec<f64>> = boxes.knots.iter().map(lengths).collect();
     Some(below.iter().filter_map(|below| below.last()).product::<f64>() - boxes.measure(&below))
 }
 
 /// How many lengths of a ray down from the reference a point dominates.
 pub(crate) fn reach(point: &[f64], reference: &[f64], ray: &[f64]) -> f64 {
-    point.iter().zip(reference).zip(ray).map(|((value, worst), way)| (worst - value) / way).fold(f64::MAX, f64::min)
+    point
+        .iter()
+        .zip(reference)
+        .zip(ray)
+        .map(|((value, worst), way)| (worst - value) / way)
+        .fold(f64::MAX, f64::min)
 }

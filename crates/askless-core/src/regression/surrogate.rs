@@ -147,7 +147,9 @@ impl Surrogate {
     /// The best guesses alone.
     pub fn values(&self, sites: &Sites) -> Vec<f64> {
         let mut values = match self.counted_below() {
-            Some(below) => below.surrogate.values(sites).into_iter().map(|value| below.ratio * value).collect(),
+            Some(below) => {
+                below.surrogate.values(sites).into_iter().map(|value| below.ratio * value).collect()
+            }
             None => vec![0.0; sites.len()],
         };
         for Member { weight, warp, posterior, .. } in &self.members {

@@ -34,12 +34,18 @@ impl Zoom {
         let value = |answer: &Answer| Some(objective.aim.sign() * answer.readings[objective.index]?.value);
         let is_true = |place: &Place| goal.level_of(place) == goal.top();
         let tame = progress.answers.iter().enumerate().filter(|(at, _)| !objective.wild.contains(at));
-        let mut ranked: Vec<(f64, &Answer)> =
-            tame.filter(|(_, answer)| is_true(&answer.place)).filter_map(|(_, answer)| Some((value(answer)?, answer))).collect();
+        let mut ranked: Vec<(f64, &Answer)> = tame
+            .filter(|(_, answer)| is_true(&answer.place))
+            .filter_map(|(_, answer)| Some((value(answer)?, answer)))
+            .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let best = ranked.iter().position(|(_, answer)| answer.is_feasible(&goal.aims) && domain.allows(&answer.place))?;
-        let (sites, neighbours) = (domain.sites(ranked.iter().map(|(_, answer)| &answer.place)), 2 * space.inputs().len() + 3);
-        if ranked.len() < neighbours + 4 || objective.noise(&sites.select(&[best])) > EXACT * objective.spread {
+        let best = ranked
+            .iter()
+            .position(|(_, answer)| answer.is_feasible(&goal.aims) && domain.allows(&answer.place))?;
+        let (sites, neighbours) =
+            (domain.sites(ranked.iter().map(|(_, answer)| &answer.place)), 2 * space.inputs().len() + 3);
+        if ranked.len() < neighbours + 4 || objective.noise(&sites.select(&[best])) > EXACT * objective.spread
+        {
             return None;
         }
 
@@ -48,21 +54,25 @@ impl Zoom {
         nearest.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
         let centre = sites.row(best);
         let reach = |axis: usize| {
-            let offsets = nearest[..neighbours].iter().map(|&at| (sites.column(axis)[at] - centre[axis]).abs());
+            let offsets =
+                nearest[..neighbours].iter().map(|&at| (sites.column(axis)[at] - centre[axis]).abs());
             offsets.fold(REACH.1, f64::max)
         };
         let is_real = |&axis: &usize| space.inputs()[axis].levels().is_none();
-        let reaches: Vec<(usize, f64)> = (0..centre.len()).filter(is_real).map(|axis| (axis, reach(axis))).collect();
+        let reaches: Vec<(usize, f64)> =
+            (0..centre.len()).filter(is_real).map(|axis| (axis, reach(axis))).collect();
         let widest = reaches.iter().map(|reach| reach.1).fold(0.0, f64::max);
         // An input that has stayed at one end of its range says nothing of how close the results lie.
         if !reaches.iter().any(|&(_, reach)| reach > REACH.1 && reach < REACH.0) {
             return None;
         }
-        let reaches: Vec<_> = reaches.into_iter().map(|(axis, reach)| (axis, reach.max(0.01 * widest))).collect();
+        let reaches: Vec<_> =
+            reaches.into_iter().map(|(axis, reach)| (axis, reach.max(0.01 * widest))).collect();
 
         let mut inputs = space.inputs().to_vec();
         for &(axis, reach) in &reaches {
-            let [low, high] = [-reach, reach].map(|offset| inputs[axis].value((centre[axis] + offset).clamp(0.0, 1.0)));
+            let [low, high] =
+                [-reach, reach].map(|offset| inputs[axis].value((centre[axis] + offset).clamp(0.0, 1.0)));
             inputs[axis] = match inputs[axis] {
                 Input::Log { .. } => Input::Log { low, high },
                 _ => Input::Real { low, high },
@@ -70,10 +80,12 @@ impl Zoom {
         }
         let is_near = |place: &Place| {
             let site = domain.sites([place]).row(0);
-            is_true(place) && reaches.iter().all(|&(axis, reach)| (site[axis] - centre[axis]).abs() <= KEPT * reach)
+            is_true(place)
+                && reaches.iter().all(|&(axis, reach)| (site[axis] - centre[axis]).abs() <= KEPT * reach)
         };
         let near = |places: &[Place]| places.iter().filter(|place| is_near(place)).cloned().collect();
-        let answers: Vec<Answer> = ranked.iter().map(|ranked| ranked.1).filter(|answer| is_near(&answer.place)).cloned().collect();
+        let answers: Vec<Answer> =
+            ranked.iter().map(|ranked| ranked.1).filter(|answer| is_near(&answer.place)).cloned().collect();
         let spread = moments(&answers.iter().filter_map(value).collect::<Vec<_>>()).1;
         Some(Self {
             source: Source::Space(Space::new(inputs).ok()?),

@@ -162,7 +162,11 @@ fn formulas_are_defused_and_restored() {
     assert_eq!(text, "'=name\n'=1+1\n'@SUM(A1)\n'-2+3\n' +cmd\n''=x\n-1\n+1\n\"-1,5\"\n-\n<=50K\n'tis\n");
     assert_eq!(cells(&csv(&text), "=name"), texts);
 
-    let kept = read_bytes("t.csv", text.clone().into(), &ReadOptions { verbatim: true, expected: vec![], ..Default::default() });
+    let kept = read_bytes(
+        "t.csv",
+        text.clone().into(),
+        &ReadOptions { verbatim: true, expected: vec![], ..Default::default() },
+    );
     let mut out = Vec::new();
     write_csv(&kept.unwrap(), &mut out, &WriteOptions { verbatim: true }).unwrap();
     assert_eq!(out, text.as_bytes());

@@ -12,7 +12,7 @@ use super::Learner;
 use crate::names::{REASON, ROW_ID, SCORE};
 use crate::project::{Act, Asked, Entry, Event, Ledger, Point, Standing};
 use crate::wording::counted;
-use crate::{Ending, Error, Files, Result, Settings, Stop, in_threads, points};
+use crate::{Ending, Error, Files, Result, Settings, Stop, in_threads};
 
 /// A space has no end, so a slip of the finger must not ask for all of it.
 const MOST_POINTS: usize = 50_000;
@@ -151,12 +151,8 @@ impl Learner {
         let choices = questions.into_iter().zip(numbers).map(|(question, number)| {
             let asked =
                 Asked { score: question.score.map(|score| score as f32), ..Asked::because(&question.reason) };
-            match question.place {
-                Place::Row(row) => Choice { row, point: None, asked },
-                Place::Point(at) => {
-                    Choice { row: number, point: Some(points::named(&self.settings.inputs, &at)), asked }
-                }
-            }
+            let row = if let Place::Row(row) = question.place.bare() { *row } else { number };
+            Choice { row, point: self.point_of(&question.place), asked }
         });
         Ok(choices.collect())
     }

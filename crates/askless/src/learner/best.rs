@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use askless_core::RowId;
 use askless_core::regression::{EXACT_OBJECTIVES, Finding, Observed, Place, Progress};
-use askless_data::arrow_array::{ArrayRef, Float64Array, Int64Array};
 use askless_data::Table;
+use askless_data::arrow_array::{ArrayRef, Float64Array, Int64Array};
 use serde::Serialize;
 
 use super::Learner;
@@ -108,9 +108,14 @@ impl Learner {
         if progress.answers.is_empty() {
             return Err(askless_core::Error::NoAnswers.into());
         }
-        let (Observed { best, reference, records }, model) =
-            self.with_regressor(|core| Ok((core.observed(&progress, count.max(1))?, core.predicted(&progress, count.max(1))?)))?;
-        let plain = |&at: &usize| Finding { place: progress.answers[at].place.clone(), feasible: f64::NAN, unbeaten: None };
+        let (Observed { best, reference, records }, model) = self.with_regressor(|core| {
+            Ok((core.observed(&progress, count.max(1))?, core.predicted(&progress, count.max(1))?))
+        })?;
+        let plain = |&at: &usize| Finding {
+            place: progress.answers[at].place.clone(),
+            feasible: f64::NAN,
+            unbeaten: None,
+        };
         let (measured, expected, front) = match model {
             Some(model) => (model.observed, model.best, model.front),
             None => (best.iter().map(plain).collect(), Vec::new(), None),
@@ -120,12 +125,19 @@ impl Learner {
         let is_front = objectives.len() > 1;
         Ok(Best {
             observed: self.ranking(&measured, best.iter().map(|&at| Some(rows[at])).collect())?,
-            predicted: self.ranking(&expected, expected.iter().map(|finding| tried(&finding.place)).collect())?,
+            predicted: self
+                .ranking(&expected, expected.iter().map(|finding| tried(&finding.place)).collect())?,
             reference: if is_front { reference } else { Vec::new() },
             hypervolume: records.last().filter(|_| is_front).map(|record| record.1),
             front: front.map(|front| {
                 let [hypervolume, low, high] = front.hypervolume;
-                FrontEstimate { hypervolume, low, high, expectation: front.expectation, deviation: front.deviation }
+                FrontEstimate {
+                    hypervolume,
+                    low,
+                    high,
+                    expectation: front.expectation,
+                    deviation: front.deviation,
+                }
             }),
             history: self.milestones(&records),
             objectives,
@@ -134,15 +146,23 @@ impl Learner {
 
     /// Finds the row of a place, if it has one.
     fn tried(&self, progress: &Progress, rows: &[RowId]) -> impl Fn(&Place) -> Option<RowId> + use<> {
-        let key = |place: &Place| if let Place::Point(point) = place { Some(points::key(point)) } else { None };
-        let points: HashMap<_, _> =
-            progress.answers.iter().zip(rows).filter_map(|(answer, &row)| Some((key(&answer.place)?, row))).collect();
+        let key =
+            |place: &Place| if let Place::Point(point) = place { Some(points::key(point)) } else { None };
+        let points: HashMap<_, _> = progress
+            .answers
+            .iter()
+            .zip(rows)
+            .filter_map(|(answer, &row)| Some((key(&answer.place)?, row)))
+            .collect();
         move |place| if let Place::Row(row) = place { Some(*row) } else { points.get(&key(place)?).copied() }
     }
 
     fn milestones(&self, records: &[(usize, f64)]) -> Vec<Milestone> {
-        let costs = self.placed_answers().map(|(_, answered, place)| self.cost_of(&place, Some(answered)).unwrap_or(0.0));
-        let totals: Vec<f64> = costs.scan(0.0, |total, cost| Some(*total + cost).inspect(|sum| *total = *sum)).collect();
+        let costs = self
+            .placed_answers()
+            .map(|(_, answered, place)| self.cost_of(&place, Some(answered)).unwrap_or(0.0));
+        let totals: Vec<f64> =
+            costs.scan(0.0, |total, cost| Some(*total + cost).inspect(|sum| *total = *sum)).collect();
         records.iter().map(|&(at, value)| Milestone { answers: at + 1, cost: totals[at], value }).collect()
     }
 
@@ -161,30 +181,49 @@ impl Learner {
         }
         table = match &self.settings.id {
             Some(id) => table.with_first_column(id, table.array(table.require(id)?)?)?,
-            None => table.with_first_column(ROW_ID, Arc::new(rows.iter().map(|row| row.map(|row| i64::from(row.0))).collect::<Int64Array>()))?,
+            None => table.with_first_column(
+                ROW_ID,
+                Arc::new(rows.iter().map(|row| row.map(|row| i64::from(row.0))).collect::<Int64Array>()),
+            )?,
         };
         let mut ids = self.ids()?.of(&known)?.into_iter();
         let (ledger, outputs) = (self.project.ledger(), self.settings.outputs());
         let measured = |row: Option<RowId>, name: &str| Some(ledger.answer(row?)?.measurement(name)?.value);
-        let objectives = || outputs.iter().enumerate().filter(|(_, name)| self.settings.aim_of(name).is_objective());
+        let objectives =
+            || outputs.iter().enumerate().filter(|(_, name)| self.settings.aim_of(name).is_objective());
         let result = |(at, (finding, &row)): (usize, (&Finding, &Option<RowId>))| BestResult {
             id: row.and_then(|_| ids.next()),
             measured: objectives().map(|(_, name)| measured(row, name)).collect(),
-            predicted: objectives().filter_map(|(output, _)| Some(predictions[output].as_ref()?[at])).map(|at| [at.value, at.low, at.high]).collect(),
-            feasible: Some(finding.feasible).filter(|chance| self.terms.limits_outputs() && chance.is_finite()),
+            predicted: objectives()
+                .filter_map(|(output, _)| Some(predictions[output].as_ref()?[at]))
+                .map(|at| [at.value, at.low, at.high])
+                .collect(),
+            feasible: Some(finding.feasible)
+                .filter(|chance| self.terms.limits_outputs() && chance.is_finite()),
             unbeaten: finding.unbeaten.filter(|_| objectives().count() > 1),
         };
         let results: Vec<BestResult> = findings.iter().zip(&rows).enumerate().map(result).collect();
 
-        let column = |name: &str, cells: Vec<Option<f64>>| (name.to_owned(), Arc::new(Float64Array::from(cells)) as ArrayRef);
-        table = table.with_columns(outputs.iter().map(|name| column(name, rows.iter().map(|&row| measured(row, name)).collect())).collect())?;
-        table = Predictions::of_numbers(&self.settings, rows.len(), predictions, Vec::new()).beside(&table)?;
+        let column = |name: &str, cells: Vec<Option<f64>>| {
+            (name.to_owned(), Arc::new(Float64Array::from(cells)) as ArrayRef)
+        };
+        table = table.with_columns(
+            outputs
+                .iter()
+                .map(|name| column(name, rows.iter().map(|&row| measured(row, name)).collect()))
+                .collect(),
+        )?;
+        table =
+            Predictions::of_numbers(&self.settings, rows.len(), predictions, Vec::new()).beside(&table)?;
         let chances: [(&str, Vec<_>); 2] = [
             (FEASIBLE, results.iter().map(|result| result.feasible).collect()),
             (UNBEATEN, results.iter().map(|result| result.unbeaten).collect()),
         ];
         let chances = chances.into_iter().filter(|(_, cells)| cells.iter().any(Option::is_some));
-        Ok(Ranking { table: table.with_columns(chances.map(|(name, cells)| column(name, cells)).collect())?, results })
+        Ok(Ranking {
+            table: table.with_columns(chances.map(|(name, cells)| column(name, cells)).collect())?,
+            results,
+        })
     }
 }
 
@@ -196,19 +235,44 @@ impl fmt::Display for Best {
         };
         let Some(hypervolume) = self.hypervolume else {
             let (name, id) = (&self.objectives[0], first.id.as_deref().unwrap_or_default());
-            writeln!(formatter, "The best {name} observed is {}, in row {id}.", exact(first.measured[0].unwrap_or(f64::NAN)))?;
-            let Some((best, &[value, low, high])) = predicted.first().and_then(|best| Some((best, best.predicted.first()?))) else {
+            writeln!(
+                formatter,
+                "The best {name} observed is {}, in row {id}.",
+                exact(first.measured[0].unwrap_or(f64::NAN))
+            )?;
+            let Some((best, &[value, low, high])) =
+                predicted.first().and_then(|best| Some((best, best.predicted.first()?)))
+            else {
                 return Ok(());
             };
-            let place = best.id.as_ref().map_or("at a point not yet tried".into(), |id| format!("in row {id}"));
-            return writeln!(formatter, "The best predicted is {} ± {}, {place}.", rounded(value), rounded((high - low) / 2.0));
+            let place =
+                best.id.as_ref().map_or("at a point not yet tried".into(), |id| format!("in row {id}"));
+            return writeln!(
+                formatter,
+                "The best predicted is {} ± {}, {place}.",
+                rounded(value),
+                rounded((high - low) / 2.0)
+            );
         };
-        let reference: Vec<_> = self.objectives.iter().zip(&self.reference).map(|(name, &worst)| format!("{name}={}", rounded(worst))).collect();
+        let reference: Vec<_> = self
+            .objectives
+            .iter()
+            .zip(&self.reference)
+            .map(|(name, &worst)| format!("{name}={}", rounded(worst)))
+            .collect();
         let about = if self.objectives.len() > EXACT_OBJECTIVES { "about " } else { "" };
-        let (results, volume, reference) = (counted(observed.len(), "result"), rounded(hypervolume), reference.join(", "));
-        writeln!(formatter, "The observed front has {results}, and a hypervolume of {about}{volume} within {reference}.")?;
+        let (results, volume, reference) =
+            (counted(observed.len(), "result"), rounded(hypervolume), reference.join(", "));
+        writeln!(
+            formatter,
+            "The observed front has {results}, and a hypervolume of {about}{volume} within {reference}."
+        )?;
         let Some(front) = &self.front else { return Ok(()) };
-        let [volume, low, high, deviation] = [front.hypervolume, front.low, front.high, front.deviation].map(rounded);
-        writeln!(formatter, "The true front's is predicted to be {volume} ({low} to {high}), with a Vorob'ev deviation of {deviation}.")
+        let [volume, low, high, deviation] =
+            [front.hypervolume, front.low, front.high, front.deviation].map(rounded);
+        writeln!(
+            formatter,
+            "The true front's is predicted to be {volume} ({low} to {high}), with a Vorob'ev deviation of {deviation}."
+        )
     }
 }

@@ -6,7 +6,8 @@ use super::{Learner, regressor};
 use crate::encoding::Encoding;
 use crate::project::{Cache, Project};
 use crate::settings::pair;
-use crate::{Error, Model, Result, Settings, Strategy, custom};
+use crate::terms::Terms;
+use crate::{Error, Function, Model, Result, Settings, Strategy, custom};
 
 const FITTED: &str = "model";
 
@@ -63,6 +64,17 @@ impl Learner {
         Ok(())
     }
 
+    /// Uses this cost and this value from now on, in this learner alone, where they are given. This is how a
+    /// project that was made with the caller's own [`Function`] is given it again.
+    pub fn use_functions(&mut self, cost: Option<Function>, value: Option<Function>) -> Result<()> {
+        let mut settings = self.settings.clone();
+        (settings.cost, settings.value) = (cost.or(settings.cost), value.or(settings.value));
+        settings.check_optimum()?;
+        self.terms = Terms::new(&settings, (!self.project.is_space()).then(|| self.project.pool()))?;
+        (self.settings, self.engine) = (settings, None);
+        Ok(())
+    }
+
     pub(super) fn engine(&mut self) -> Result<&mut Engine> {
         let engine = match self.engine.take() {
             Some(engine) => engine,
@@ -103,7 +115,7 @@ impl Learner {
                 Core::Classes(core.into())
             }
             None => {
-                let mut core = regressor(&self.settings, strategy, encoding.as_ref(), *seed)?;
+                let mut core = regressor(&self.settings, &self.terms, strategy, encoding.as_ref(), *seed)?;
                 core.set_interrupt(self.interrupt.clone());
                 core.restore(&fitted);
                 Core::Numbers(core.into())

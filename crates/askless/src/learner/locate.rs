@@ -87,7 +87,7 @@ impl Learner {
         if unnamed.is_empty() {
             return Ok((lines, Vec::new()));
         }
-        let points = points::read(&self.settings.inputs, &table.take(&unnamed)?, &mut self.notes)?;
+        let points = points::read(&self.settings.dimensions(), &table.take(&unnamed)?, &mut self.notes)?;
         let with_point = |(line, coordinates)| Unnamed { line, coordinates, reply: reply(line) };
         Ok((lines, unnamed.into_iter().zip(points).map(with_point).collect()))
     }

@@ -1,6 +1,7 @@
 //! The learner: one set of verbs over a project in memory or in a folder.
 
 mod ask;
+mod best;
 pub mod desk;
 mod engine;
 mod hits;
@@ -13,28 +14,33 @@ mod pool;
 mod predict;
 mod run;
 mod search;
+mod spending;
 mod status;
 mod teamwork;
 mod tell;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use askless_core::{Interrupt, RowId};
 use askless_data::{Place, Reading, Table};
 
 pub use ask::Question;
+pub use best::{Best, BestResult, FrontEstimate, Milestone, Ranking};
 use engine::Engine;
-pub(crate) use numbers::{readings, regressor};
+pub(crate) use numbers::regressor;
 pub use outputs::{EstimatedError, OutputStatus, Sobol};
 pub use pool::Added;
 pub(crate) use pool::inputs;
 pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
 pub use search::Match;
+pub use spending::{BestSoFar, Spend};
 pub use status::{ClassCount, Status};
 pub use tell::{Correction, Told, Undone};
 
 use crate::ids::Ids;
 use crate::project::{Folder, Project};
+use crate::terms::Terms;
 use crate::{ClassType, Error, Result, Settings, in_threads};
 
 /// Chooses which rows of a pool or points of a space to ask about, records the answers, and learns from them.
@@ -44,6 +50,7 @@ use crate::{ClassType, Error, Result, Settings, in_threads};
 pub struct Learner {
     settings: Settings,
     project: Project,
+    terms: Arc<Terms>,
     /// Made when first needed, so that answers can be told and exported whatever becomes of the model.
     engine: Option<Engine>,
     ids: Option<Ids>,
@@ -85,10 +92,11 @@ impl Learner {
     }
 
     fn assemble(mut settings: Settings, mut project: Project) -> Result<Self> {
-        project.lay_out(&settings.inputs)?;
+        project.lay_out(&settings.dimensions())?;
+        let terms = Terms::new(&settings, (!project.is_space()).then(|| project.pool()))?;
         let (rows, interrupt) = (project.pool().rows(), Interrupt::default());
         settings.interrupt = interrupt.clone();
-        Ok(Self { settings, project, engine: None, ids: None, rows, interrupt, notes: Vec::new() })
+        Ok(Self { settings, project, terms, engine: None, ids: None, rows, interrupt, notes: Vec::new() })
     }
 
     /// The settings in force.
@@ -109,7 +117,7 @@ impl Learner {
     /// How each of the pool's columns is read.
     pub fn columns(&mut self) -> Result<Vec<Reading>> {
         self.call(|learner| match learner.project.is_space() {
-            true => Ok(learner.settings.inputs.iter().map(crate::Input::reading).collect()),
+            true => Ok(learner.settings.dimensions().iter().map(crate::Input::reading).collect()),
             false => Ok(learner.encoding()?.encoder.readings().into()),
         })
     }
@@ -139,7 +147,9 @@ impl Learner {
         self.project.refresh()?;
         if self.rows != self.project.pool().rows() {
             (self.ids, self.rows) = (None, self.project.pool().rows());
-            self.engine.take_if(|_| !self.project.is_space());
+            if !self.project.is_space() {
+                (self.engine, self.terms) = (None, Terms::new(&self.settings, Some(self.project.pool()))?);
+            }
         }
         Ok(())
     }

@@ -1,20 +1,24 @@
 //! A project's settings and log as the mathematics of numbers wants them, and what that makes of them.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use askless_core::RowId;
-use askless_core::regression::{self, Answer, Assessment, Goal, Place, Places, Progress, Reading, Source};
+use askless_core::regression::{self, Answer, Assessment, Goal, Place, Places, Progress, Source};
 use askless_data::Table;
 
 use super::Learner;
 use crate::encoding::{Encoding, encode};
-use crate::project::{Answered, Ledger, Standing};
+use crate::names::FIDELITY;
+use crate::project::{Answered, Ledger, Point, Standing};
 use crate::settings::{for_numbers, space, spreads};
+use crate::terms::Terms;
 use crate::{Ending, Error, Region, Result, Settings, Stop, Strategy, Tolerance, points};
 
 /// A learner of the settings' outputs, over the pool that `encoding` is of or else over their space.
 pub(crate) fn regressor(
     settings: &Settings,
+    terms: &Arc<Terms>,
     strategy: &Strategy,
     encoding: Option<&Encoding>,
     seed: u64,
@@ -25,13 +29,17 @@ pub(crate) fn regressor(
         Region::Table(rows) if rows.rows() == 0 => return Err(Error::NoRows { table: rows.source().into() }),
         Region::Table(rows) => regression::Region::Table(places(settings, encoding, rows, &mut Vec::new())?),
     };
-    let thresholds = settings.outputs().into_iter().map(|name| settings.threshold_of(name)).collect();
     let source = match encoding {
         Some(encoding) => Source::Pool(encoding.pool.clone()),
         None => Source::Space(space(&settings.inputs)?),
     };
     let method = for_numbers(&settings.model, strategy)?;
-    Ok(regression::Learner::new(source, method, Goal { thresholds, region }, seed)?)
+    regression::Learner::new(source, method, Goal { region, ..terms.goal(settings) }, seed).map_err(|error| {
+        match error {
+            askless_core::Error::Unsatisfiable => Error::setting("constraint", error),
+            other => other.into(),
+        }
+    })
 }
 
 /// A table's rows as a pool's features, or else as points.
@@ -49,18 +57,6 @@ pub(crate) fn places(
     Ok(Places::Rows(encoded.features))
 }
 
-/// One reading for each output that has been measured.
-pub(crate) fn readings<'a>(
-    settings: &Settings,
-    measurement: impl Fn(&str) -> Option<&'a crate::project::Measurement>,
-) -> Vec<Option<Reading>> {
-    let reading = |name: &str| {
-        measurement(name)
-            .map(|found| Reading { value: found.value, noise: found.noise.or(settings.noise.of(name)) })
-    };
-    settings.outputs().into_iter().map(reading).collect()
-}
-
 /// Refuses settings under which the log's answers would mean something else.
 pub(super) fn check_against(settings: &Settings, ledger: &Ledger) -> Result<()> {
     let classified = ledger.classes().next().is_some();
@@ -73,9 +69,15 @@ pub(super) fn check_against(settings: &Settings, ledger: &Ledger) -> Result<()> 
     else {
         return Ok(());
     };
-    let names: Vec<&String> = settings.inputs.iter().map(|input| &input.name).collect();
-    let added = names.iter().find(|name| !point.contains_key(**name)).map(|name| (*name, "do not have"));
+    let dimensions = settings.dimensions();
+    let names: Vec<&String> = dimensions.iter().map(|input| &input.name).collect();
+    let inputs = &names[..settings.inputs.len()];
+    let added = inputs.iter().find(|name| !point.contains_key(**name)).map(|name| (*name, "do not have"));
     match added.or_else(|| Some((point.keys().find(|name| !names.contains(name))?, "depend on"))) {
+        Some((name, "depend on")) if name == FIDELITY => Err(Error::mismatch(
+            "fidelity",
+            "the answers so far are of several levels, which must stay listed",
+        )),
         Some((name, relation)) => Err(Error::mismatch(
             "input",
             format!(
@@ -90,10 +92,26 @@ pub(super) fn check_against(settings: &Settings, ledger: &Ledger) -> Result<()> 
 impl Learner {
     /// A row as the mathematics knows it. A point has no place once an edit of the inputs leaves it none.
     pub(super) fn place(&self, row: RowId) -> Option<Place> {
-        match self.project.ledger().points().get(row.index()) {
-            Some(point) => points::coordinates(&self.settings.inputs, point).map(Place::Point),
-            None => Some(Place::Row(row)),
+        let Some(point) = self.project.ledger().points().get(row.index()) else {
+            return Some(Place::Row(row));
+        };
+        if self.settings.fidelity.is_empty() {
+            return points::coordinates(&self.settings.inputs, point).map(Place::Point);
         }
+        let mut coordinates = points::coordinates(&self.settings.dimensions(), point)?;
+        let level = coordinates.pop()? as usize;
+        Some(self.at_level(Place::Point(coordinates), level))
+    }
+
+    fn at_level(&self, place: Place, level: usize) -> Place {
+        if level + 1 < self.settings.fidelity.len() { Place::Rough(level, place.into()) } else { place }
+    }
+
+    /// A place of a space as the log keeps it.
+    pub(super) fn point_of(&self, place: &Place) -> Option<Point> {
+        let Place::Point(point) = place.bare() else { return None };
+        let level = self.terms.level_of(place) as f64;
+        Some(points::named(&self.settings.dimensions(), &[point, &[level][..]].concat()))
     }
 
     /// The answers that the model can use, in its order.
@@ -106,7 +124,8 @@ impl Learner {
     pub(super) fn measured(&self, included: &[RowId]) -> Progress {
         let ledger = self.project.ledger();
         let answer = |(turn, answered, place): (usize, &Answered, Place)| {
-            (turn, Answer { place, readings: readings(&self.settings, |name| answered.measurement(name)) })
+            let readings = self.terms.readings(&self.settings, &place, |name| answered.measurement(name));
+            (turn, Answer { place, readings })
         };
         let (turns, answers): (Vec<usize>, Vec<Answer>) = self.placed_answers().map(answer).unzip();
         let kept = |&told: &usize| turns.partition_point(|&turn| turn < told);
@@ -129,7 +148,7 @@ impl Learner {
         }
     }
 
-    /// How many rows or points can still be asked, unless there is no end to them.
+    /// How many rows or points can still be asked, unless there is no end to them. Constraints may leave fewer.
     pub(super) fn candidates(&self) -> Option<usize> {
         let (ledger, inputs) = (self.project.ledger(), &self.settings.inputs);
         if inputs.is_empty() {
@@ -138,8 +157,8 @@ impl Learner {
         let size = usize::try_from(space(inputs).ok()?.size()?).ok()?;
         let askable =
             |point: &Vec<f64>| inputs.iter().zip(point).all(|(input, &value)| input.values.offers(value));
-        let points = ledger.rows_where(|_| true).into_iter().map(|row| &ledger.points()[row.index()]);
-        let taken = points.filter_map(|point| points::coordinates(inputs, point)).filter(askable);
+        let point = |row: RowId| if let Place::Point(point) = self.place(row)? { Some(point) } else { None };
+        let taken = ledger.rows_where(|_| true).into_iter().filter_map(point).filter(askable);
         Some(size.saturating_sub(taken.map(|point| points::key(&point)).collect::<HashSet<_>>().len()))
     }
 

@@ -13,6 +13,8 @@ use crate::wording::{aligned, listed, percent, rounded};
 pub struct OutputStatus {
     /// The output.
     pub name: String,
+    /// The flag that names it: `regress`, `threshold`, `minimize`, `maximize`, `find` or `output`.
+    pub goal: &'static str,
     /// Rows with an answer for it.
     pub answered: usize,
     /// What its model relies on, in plain words, once there is one.
@@ -63,6 +65,7 @@ impl Learner {
         let answers = self.project.ledger().answers();
         let output = |name: &str| OutputStatus {
             name: name.into(),
+            goal: self.settings.goal_key(name),
             answered: answers.iter().filter(|answer| answer.measurement(name).is_some()).count(),
             threshold: self.settings.threshold_of(name),
             ..OutputStatus::default()

@@ -13,6 +13,7 @@ use crate::ids::Ids;
 use crate::names::{BOOKKEEPING, ROW_ID};
 use crate::project::{Act, Entry, Ledger, Project};
 use crate::replies::{Replies, Reply};
+use crate::terms::Terms;
 use crate::{Error, Result, Settings, folders};
 
 /// What [`Learner::add`] did.
@@ -32,8 +33,9 @@ impl Learner {
         let create =
             |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, entry: &Entry| {
                 // A region, or a method that does not suit the source, must fail before anything is made.
+                let terms = Terms::new(settings, rows)?;
                 if settings.classify.is_none() {
-                    regressor(settings, &settings.strategy, encoding, settings.seed)?;
+                    regressor(settings, &terms, &settings.strategy, encoding, settings.seed)?;
                 }
                 let readings = encoding.map_or(&[][..], |encoding| encoding.encoder.readings());
                 match path {
@@ -118,6 +120,7 @@ impl Learner {
             |row: usize| row.checked_sub(pool.rows()).map_or_else(|| pool.place(row), |row| table.place(row));
         let ids = Ids::new(&longer, settings.id.as_deref(), place)?;
         let encoding = Encoding::fit(&longer, settings, &mut Vec::new())?;
+        Terms::new(settings, Some(&longer))?;
 
         let positions = pool.rows()..longer.rows();
         let Some(replies) = self.project.extend(&rows, |ledger| arrival(table, settings, ledger))? else {

@@ -42,7 +42,7 @@ impl Learner {
         })
     }
 
-    fn predict_numbers(
+    pub(super) fn predict_numbers(
         &mut self,
         rows: &Table,
         notes: &mut Vec<String>,

@@ -44,15 +44,19 @@ impl Learner {
 
     /// An entry for each fidelity, or one for all if answers have costs but no levels.
     pub(super) fn spend(&self) -> Vec<Spend> {
-        let mut levels: Vec<Option<String>> = self.settings.fidelity.iter().map(|level| Some(level.name.clone())).collect();
+        let mut levels: Vec<Option<String>> =
+            self.settings.fidelity.iter().map(|level| Some(level.name.clone())).collect();
         if !self.settings.is_priced() {
             return Vec::new();
         }
         levels.resize(levels.len().max(1), None);
-        let mut spend: Vec<Spend> = levels.into_iter().map(|fidelity| Spend { fidelity, answered: 0, cost: 0.0 }).collect();
+        let mut spend: Vec<Spend> =
+            levels.into_iter().map(|fidelity| Spend { fidelity, answered: 0, cost: 0.0 }).collect();
         let failed = self.project.ledger().rows_where(|standing| matches!(standing, Standing::Failed { .. }));
         let failed = failed.into_iter().filter_map(|row| Some((self.place(row)?, None)));
-        for (place, answered) in self.placed_answers().map(|(_, answered, place)| (place, Some(answered))).chain(failed) {
+        for (place, answered) in
+            self.placed_answers().map(|(_, answered, place)| (place, Some(answered))).chain(failed)
+        {
             let level = &mut spend[self.terms.level_of(&place)];
             level.answered += usize::from(answered.is_some());
             level.cost += self.cost_of(&place, answered).unwrap_or(0.0);
@@ -79,9 +83,15 @@ impl Learner {
 
     /// What a search for the best lacks, or does in place of what is exact.
     pub(super) fn advise_on_best(&self, best: Option<&BestSoFar>) -> Option<String> {
-        let (objectives, has_truth) = (self.settings.objectives().len(), self.placed_answers().any(|(.., place)| place.bare() == &place));
+        let (objectives, has_truth) = (
+            self.settings.objectives().len(),
+            self.placed_answers().any(|(.., place)| place.bare() == &place),
+        );
         if objectives > 0 && best.is_none() && has_truth {
-            Some("No result so far has every output and meets every constraint; the questions look for one.".into())
+            Some(
+                "No result so far has every output and meets every constraint; the questions look for one."
+                    .into(),
+            )
         } else if objectives > EXACT_OBJECTIVES {
             Some(format!(
                 "With more than {EXACT_OBJECTIVES} objectives, each question improves on a random scalarisation of them, \
@@ -107,7 +117,11 @@ impl std::fmt::Display for BestSoFar {
             Some(value) => write!(formatter, "{}, in row {}", exact(value), listed(&self.ids)),
             None => {
                 let volume = rounded(self.hypervolume.unwrap_or_default());
-                write!(formatter, "a front of {}, with a hypervolume of {volume}", counted(self.ids.len(), "result"))
+                write!(
+                    formatter,
+                    "a front of {}, with a hypervolume of {volume}",
+                    counted(self.ids.len(), "result")
+                )
             }
         }
     }

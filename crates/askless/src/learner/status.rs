@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Learner, OutputStatus};
+use super::{BestSoFar, Learner, OutputStatus, Spend};
 use crate::project::Standing;
 use crate::wording::{counted, grouped, listed};
 use crate::{Ending, Error, Result};
@@ -38,6 +38,10 @@ pub struct Status {
     pub runs: usize,
     /// What is known of each output, if the answers are numbers.
     pub outputs: Vec<OutputStatus>,
+    /// The best results so far, if there is an objective and a feasible result.
+    pub best: Option<BestSoFar>,
+    /// What the answers have cost at each fidelity, if they have costs.
+    pub spend: Vec<Spend>,
     /// Every class, with its number of answers.
     pub classes: Vec<ClassCount>,
     /// Who has labelled on the page or at the terminal, and how well they agree.
@@ -81,7 +85,8 @@ impl Learner {
                 Err(error) => status.model_error = Some(error.to_string()),
             }
             status.advice = status.advise();
-            let left_out = status.answered - learner.placed_answers().count();
+            status.advice.extend(learner.advise_on_best(status.best.as_ref()));
+            let left_out = status.answered.saturating_sub(learner.placed_answers().count());
             if left_out > 0 {
                 let answers = counted(left_out, "answer");
                 status.advice.push(format!(
@@ -94,6 +99,13 @@ impl Learner {
 
     fn explain(&mut self, status: &mut Status) -> Result<()> {
         if status.classify.is_none() {
+            status.best = self.best_so_far()?;
+            if self.terms.limits_inputs() && status.candidates.is_some() {
+                let progress = self.measured(&[]);
+                status.candidates = self.with_regressor(|core| core.candidates(&progress))?;
+                status.ending = (status.candidates == Some(0)).then_some(Ending::Exhausted);
+                status.done = status.ending.is_some();
+            }
             status.outputs = self.explained_outputs()?;
             let errors = status.outputs.iter().filter_map(|output| output.error);
             status.better_than_guessing = errors.map(|error| error.relative < 1.0).reduce(|a, b| a && b);
@@ -134,6 +146,8 @@ impl Learner {
             ending: (candidates == Some(0)).then_some(Ending::Exhausted),
             runs: ledger.spent().runs,
             outputs: self.counted_outputs(),
+            best: None,
+            spend: self.spend(),
             classes: self.classes().into_iter().map(count).collect(),
             team: self.teamwork(),
             model: self.settings.model.to_string(),
@@ -168,7 +182,7 @@ impl Status {
     fn goal(&self) -> String {
         let output = |output: &OutputStatus| match output.threshold {
             Some(value) => format!("threshold {}={value}", output.name),
-            None => format!("regress {}", output.name),
+            None => format!("{} {}", output.goal, output.name),
         };
         listed(
             self.classify
@@ -237,6 +251,8 @@ impl fmt::Display for Status {
                 line(label, &grouped(count))?;
             }
         }
+        self.spend.iter().try_for_each(|spend| line("spent", &spend.line()))?;
+        self.best.iter().try_for_each(|best| line("best", &best.to_string()))?;
         if !self.classes.is_empty() {
             let count = |class: &ClassCount| format!("{} ({})", class.name, grouped(class.answered));
             line("classes", &self.classes.iter().map(count).collect::<Vec<_>>().join(", "))?;

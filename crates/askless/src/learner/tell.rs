@@ -103,7 +103,7 @@ impl Learner {
         let (mut lines, unnamed) = self.locate(table, &replies, ask)?;
 
         self.interrupt.check()?;
-        let inputs = &self.settings.inputs;
+        let inputs = &self.settings.dimensions();
         let mut told = self.project.record(|ledger| {
             let known: HashSet<&str> = ledger.classes().map(|(class, _)| class).collect();
             let new_classes =

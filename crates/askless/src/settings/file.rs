@@ -9,7 +9,7 @@ use toml::de::DeTable;
 use toml::{Spanned, Value};
 use toml_writer::{ToTomlKey, ToTomlValue};
 
-use super::{Input, PerOutput, Region, Settings, Stop, Values, finder};
+use super::{Fidelity, Input, Objective, PerOutput, Region, Settings, Stop, Values, finder};
 use crate::project::Folder;
 use crate::{Error, Result};
 
@@ -21,6 +21,13 @@ struct Keys {
     find: Option<String>,
     regress: Option<Value>,
     threshold: InOrder<f64>,
+    minimize: Option<Value>,
+    maximize: Option<Value>,
+    output: Option<Value>,
+    constraint: Option<Value>,
+    fidelity: Option<Value>,
+    cost: Option<Value>,
+    value: Option<String>,
     inputs: InOrder<Value>,
     region: Option<Value>,
     noise: Option<Value>,
@@ -77,7 +84,27 @@ impl Keys {
             folder if folder.is_dir() => folder.display().to_string(),
             _ => model,
         };
+        if self.fidelity.as_ref().is_some_and(Value::is_table) {
+            return Err(Error::setting(
+                "fidelity",
+                "their order matters, so list them: [\"coarse=1\", \"fine=10\"]",
+            ));
+        }
+        let levels = flags(self.fidelity.as_ref());
         Ok(Settings {
+            minimize: flags(self.minimize.as_ref())
+                .iter()
+                .map(|text| Objective::least(text))
+                .collect::<Result<_>>()?,
+            maximize: flags(self.maximize.as_ref())
+                .iter()
+                .map(|text| Objective::greatest(text))
+                .collect::<Result<_>>()?,
+            output: flags(self.output.as_ref()),
+            constraint: flags(self.constraint.as_ref()),
+            fidelity: if levels.is_empty() { Vec::new() } else { Fidelity::levels(&levels.join(","))? },
+            cost: self.cost.as_ref().map(|cost| flags(Some(cost)).join(",").as_str().into()),
+            value: self.value.as_deref().map(Into::into),
             classify: self.classify,
             classes: self.classes,
             find: self.find.as_deref().map(str::parse).transpose()?,
@@ -130,6 +157,7 @@ impl Settings {
                 settings.match_columns(pool)?;
                 settings.refuse_answers_among(pool)?;
             }
+            crate::terms::Terms::new(&settings, pool)?;
             suits(&settings).map(|()| settings)
         });
         let settings = checked.map_err(|error| match error {
@@ -173,8 +201,11 @@ impl Settings {
                 )),
                 optional("classes", list(&self.classes), "[\"yes\", \"no\"]"),
             ),
-            None => self.find_to_toml().unwrap_or_default() + &self.numbers_to_toml(),
+            None => {
+                self.find_to_toml().unwrap_or_default() + &self.numbers_to_toml() + &self.optimum_to_toml()
+            }
         };
+        text += &self.cost_to_toml();
         if self.inputs.is_empty() {
             text += &format!(
                 "# The column that names each row. Without it, row_id is the row's position, from 0.\n{}\n\n\
@@ -279,14 +310,14 @@ impl Settings {
     }
 }
 
-fn optional(key: &str, value: Option<String>, example: &str) -> String {
+pub(super) fn optional(key: &str, value: Option<String>, example: &str) -> String {
     match value {
         Some(value) => format!("{key} = {value}"),
         None => format!("# {key} = {example}"),
     }
 }
 
-fn list(names: &[String]) -> Option<String> {
+pub(super) fn list(names: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| names.to_toml_value())
 }
 

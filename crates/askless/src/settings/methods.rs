@@ -32,12 +32,16 @@ impl<T: ?Sized> Method<T> {
         Self { name: name.into(), custom: Some(method) }
     }
 
+    pub(crate) fn own(&self) -> Option<Arc<T>> {
+        self.custom.clone()
+    }
+
     pub(crate) fn is_custom(&self) -> bool {
         self.custom.is_some()
     }
 
     /// Whether the project was made with the caller's own method, which has not been given again.
-    fn is_absent(&self) -> bool {
+    pub(crate) fn is_absent(&self) -> bool {
         self.custom.is_none() && self.name == CUSTOM
     }
 

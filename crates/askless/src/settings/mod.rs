@@ -4,6 +4,7 @@ mod file;
 mod find;
 mod inputs;
 mod methods;
+mod optimum;
 mod region;
 mod stop;
 
@@ -18,12 +19,14 @@ pub use inputs::{Input, Values};
 pub(crate) use inputs::{exact, number, space};
 pub use methods::{Method, Model, Strategy};
 pub(crate) use methods::{RANDOM, for_numbers, pair};
+pub use optimum::{Calculation, Fidelity, Function, Objective};
 pub use region::Region;
 pub(crate) use region::spreads;
 pub use stop::{PerOutput, Stop, Tolerance};
 
 use crate::names::{self, BOOKKEEPING, ROW_ID};
-use crate::{Error, Result};
+use crate::terms::Terms;
+use crate::{Aim, Error, Result};
 
 /// A project's settings: the flags of `askless init`, and the keys of `askless.toml`.
 ///
@@ -47,6 +50,21 @@ pub struct Settings {
     pub regress: Vec<String>,
     /// The goal of learning where each of these outputs crosses its value.
     pub threshold: Vec<(String, f64)>,
+    /// The goal of the least value of each of these outputs. Several objectives have a Pareto front.
+    pub minimize: Vec<Objective>,
+    /// The goal of the greatest value of each of these outputs.
+    pub maximize: Vec<Objective>,
+    /// Further outputs, which are recorded and predicted, and which constraints may name.
+    pub output: Vec<String>,
+    /// What the inputs or columns, or the outputs, must satisfy, such as `a + b <= 8`.
+    pub constraint: Vec<String>,
+    /// Ways of answering, if there are several. The last is the truth.
+    pub fidelity: Vec<Fidelity>,
+    /// What an answer costs, times its fidelity's cost: a function of the inputs or columns. The name of a
+    /// number that the answer reports, or `time`, is a cost that is learned.
+    pub cost: Option<Function>,
+    /// What an answer is worth: a function of the inputs or columns, the outputs, and the `best` so far.
+    pub value: Option<Function>,
     /// The dimensions of the space in which to ask, if there is no pool.
     pub inputs: Vec<Input>,
     /// Where a surrogate has to be accurate.
@@ -92,7 +110,10 @@ impl Settings {
     pub fn outputs(&self) -> Vec<&str> {
         let crossing =
             self.threshold.iter().map(|(name, _)| name).filter(|name| !self.regress.contains(name));
-        self.classify.iter().chain(&self.regress).chain(crossing).map(String::as_str).collect()
+        let objectives = self.minimize.iter().chain(&self.maximize).map(|objective| &objective.name);
+        let sought = objectives.filter(|name| !self.regress.contains(name));
+        let goals = self.classify.iter().chain(&self.regress).chain(crossing).chain(sought);
+        goals.chain(&self.output).map(String::as_str).collect()
     }
 
     /// The value whose crossing by this output is to be learned.
@@ -105,8 +126,13 @@ impl Settings {
         match self.classify {
             _ if self.find.is_some() => "find",
             Some(_) => "classify",
-            None if self.regress.iter().any(|name| name == output) => "regress",
-            None => "threshold",
+            None => match self.aim_of(output) {
+                _ if self.output.iter().any(|name| name == output) => "output",
+                Aim::Least { .. } => "minimize",
+                Aim::Greatest { .. } => "maximize",
+                Aim::Crossing(_) => "threshold",
+                _ => "regress",
+            },
         }
     }
 
@@ -125,7 +151,13 @@ impl Settings {
     /// Checks all that can be checked without the pool, and drops stray spaces around names.
     pub fn check(&mut self) -> Result<()> {
         let crossing = self.threshold.iter_mut().map(|(name, _)| name);
-        for name in self.classify.iter_mut().chain(&mut self.classes).chain(&mut self.regress).chain(crossing)
+        for name in self
+            .classify
+            .iter_mut()
+            .chain(&mut self.classes)
+            .chain(&mut self.regress)
+            .chain(crossing)
+            .chain(&mut self.output)
         {
             *name = name.trim().into();
         }
@@ -138,6 +170,7 @@ impl Settings {
             }
         }
         self.check_find()?;
+        self.check_optimum()?;
         self.check_names()?;
         self.noise.check("noise", self)?;
         self.stop.check(self)?;
@@ -148,6 +181,7 @@ impl Settings {
     fn check_names(&self) -> Result<()> {
         let mut taken: HashSet<String> =
             [ROW_ID, self.id_column()].iter().chain(&BOOKKEEPING).map(|name| name.to_lowercase()).collect();
+        taken.extend((!self.fidelity.is_empty()).then(|| names::FIDELITY.into()));
         let own = taken.clone();
         let outputs = self.outputs().into_iter().map(|name| (self.goal_key(name), name));
         for (key, name) in outputs.chain(self.inputs.iter().map(|input| ("input", input.name.as_str()))) {
@@ -168,8 +202,11 @@ impl Settings {
     }
 
     fn check_numbers(&self) -> Result<()> {
-        if self.outputs().is_empty() {
-            return Err(Error::setting("classify", "a goal is needed: classify, find, regress or threshold"));
+        if self.outputs().is_empty() || self.outputs().len() == self.output.len() && self.value.is_none() {
+            return Err(Error::setting(
+                "classify",
+                "a goal is needed: classify, find, regress, minimize, maximize or threshold",
+            ));
         }
         if !self.classes.is_empty() {
             return Err(Error::setting(
@@ -184,6 +221,7 @@ impl Settings {
         }
         if !self.inputs.is_empty() {
             space(&self.inputs)?;
+            Terms::new(self, None)?;
             let of_pools = [
                 ("id", self.id.is_some()),
                 ("ignore", !self.ignore.is_empty()),

@@ -37,7 +37,10 @@ impl Objective {
         let Some(at) = text.rfind(['<', '>']) else { return Ok(text.into()) };
         match number(text[at + 1..].trim_start_matches('=')).filter(|_| text[at..].starts_with(sign)) {
             Some(worst) => Ok(Self { worst: Some(worst), ..text[..at].into() }),
-            None => Err(Error::setting(key, format!("\"{text}\" is not NAME, or NAME{sign}VALUE with the worst value of interest"))),
+            None => Err(Error::setting(
+                key,
+                format!("\"{text}\" is not NAME, or NAME{sign}VALUE with the worst value of interest"),
+            )),
         }
     }
 
@@ -71,7 +74,10 @@ impl Fidelity {
         });
         let level = |part: &str| match part.split_once('=') {
             Some((name, cost)) => Ok(Self { name: name.trim().into(), cost: cost.trim().into() }),
-            None => Err(Error::setting("fidelity", format!("\"{part}\" has no cost; write it like coarse=1,fine=10"))),
+            None => Err(Error::setting(
+                "fidelity",
+                format!("\"{part}\" has no cost; write it like coarse=1,fine=10"),
+            )),
         };
         parts.map(level).collect()
     }
@@ -92,7 +98,10 @@ pub type Function = Method<dyn Calculation>;
 impl Function {
     /// A function of the numbers that have these names.
     pub fn of(names: &[&str], function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
-        Self::custom("a function", Arc::new(Closure(names.iter().map(ToString::to_string).collect(), function)))
+        Self::custom(
+            "a function",
+            Arc::new(Closure(names.iter().map(ToString::to_string).collect(), function)),
+        )
     }
 }
 
@@ -110,7 +119,8 @@ impl<F: Fn(&[f64]) -> f64 + Send + Sync> Calculation for Closure<F> {
     }
 
     fn calculate(&self, arguments: &[Argument<'_>]) -> askless_core::Result<f64> {
-        let number = |argument: &Argument<'_>| if let Argument::Number(value) = argument { *value } else { f64::NAN };
+        let number =
+            |argument: &Argument<'_>| if let Argument::Number(value) = argument { *value } else { f64::NAN };
         Ok(self.1(&arguments.iter().map(number).collect::<Vec<_>>()))
     }
 }
@@ -143,7 +153,9 @@ impl Settings {
 
     /// What is wanted of an output. Its optimum comes before its accuracy.
     pub fn aim_of(&self, output: &str) -> Aim {
-        let worst = |objectives: &[Objective]| objectives.iter().find(|each| each.name == output).map(|each| each.worst);
+        let worst = |objectives: &[Objective]| {
+            objectives.iter().find(|each| each.name == output).map(|each| each.worst)
+        };
         let accuracy = self.regress.iter().any(|name| name == output).then_some(Aim::Accuracy);
         (worst(&self.minimize).map(|worst| Aim::Least { worst }))
             .or(worst(&self.maximize).map(|worst| Aim::Greatest { worst }))
@@ -160,12 +172,13 @@ impl Settings {
     /// The columns of a space's questions: its inputs, and the fidelity if there are levels.
     pub fn dimensions(&self) -> Vec<Input> {
         let has_levels = !self.inputs.is_empty() && !self.fidelity.is_empty();
-        let levels = has_levels.then(|| Input::among(FIDELITY, self.fidelity.iter().map(|level| &level.name)));
+        let levels =
+            has_levels.then(|| Input::among(FIDELITY, self.fidelity.iter().map(|level| &level.name)));
         self.inputs.iter().cloned().chain(levels).collect()
     }
 
     /// The checks that need neither the pool nor the formulas.
-    pub(super) fn check_optimum(&self) -> Result<()> {
+    pub(crate) fn check_optimum(&self) -> Result<()> {
         let given = [
             ("minimize", !self.minimize.is_empty()),
             ("maximize", !self.maximize.is_empty()),
@@ -184,17 +197,26 @@ impl Settings {
             }
         }
         let mut levels = HashSet::new();
-        let problem = match self.fidelity.iter().find(|level| level.name.is_empty() || !levels.insert(level.name.to_lowercase())) {
+        let problem = match self
+            .fidelity
+            .iter()
+            .find(|level| level.name.is_empty() || !levels.insert(level.name.to_lowercase()))
+        {
             Some(level) => format!("\"{}\" is empty or listed twice", level.name),
-            None if self.fidelity.len() == 1 => "two levels or more are needed, such as coarse=1,fine=10".into(),
+            None if self.fidelity.len() == 1 => {
+                "two levels or more are needed, such as coarse=1,fine=10".into()
+            }
             None => return Ok(()),
         };
         Err(Error::setting("fidelity", problem))
     }
 
     pub(super) fn optimum_to_toml(&self) -> String {
-        let written = |objectives: &[Objective], sign| list(&objectives.iter().map(|each| each.written(sign)).collect::<Vec<_>>());
-        let levels: Vec<String> = self.fidelity.iter().map(|level| format!("{}={}", level.name, level.cost)).collect();
+        let written = |objectives: &[Objective], sign| {
+            list(&objectives.iter().map(|each| each.written(sign)).collect::<Vec<_>>())
+        };
+        let levels: Vec<String> =
+            self.fidelity.iter().map(|level| format!("{}={}", level.name, level.cost)).collect();
         format!(
             "# Other goals: the least or greatest value of an output or, with several, their Pareto front.\n{}\n{}\n\n\
              # Further outputs, which are recorded and may be constrained.\n{}\n\n\

@@ -108,6 +108,13 @@ impl<T: Copy + fmt::Display> PerOutput<T> {
         named(Some(output)).or_else(|| named(None)).map(|(_, value)| *value)
     }
 
+    /// The value for this output at this fidelity. One that names the level, alone or as `NAME@LEVEL`, wins.
+    pub(crate) fn at(&self, output: &str, level: Option<&str>) -> Option<T> {
+        let named = |wanted: &str| self.0.iter().rfind(|(name, _)| name.as_deref() == Some(wanted));
+        let own = level.and_then(|level| named(&format!("{output}@{level}")).or_else(|| named(level)));
+        own.map(|(_, value)| *value).or_else(|| self.of(output))
+    }
+
     pub(super) fn texts(&self) -> Vec<String> {
         let text = |(name, value): &(Option<String>, T)| match name {
             Some(name) => format!("{name}={value}"),
@@ -121,7 +128,13 @@ impl<T: Copy + fmt::Display> PerOutput<T> {
             return Err(Error::setting(key, "it is for numbers, and this project's answers are classes"));
         }
         let outputs = settings.outputs();
-        match self.0.iter().filter_map(|(name, _)| name.as_deref()).find(|name| !outputs.contains(name)) {
+        let is_level =
+            |name: &str| key == "noise" && settings.fidelity.iter().any(|level| level.name == name);
+        let is_known = |name: &str| {
+            let is_both = |(output, level)| outputs.contains(&output) && is_level(level);
+            outputs.contains(&name) || is_level(name) || name.rsplit_once('@').is_some_and(is_both)
+        };
+        match self.0.iter().filter_map(|(name, _)| name.as_deref()).find(|name| !is_known(name)) {
             Some(name) => {
                 Err(Error::setting(key, format!("{name} is not an output ({})", outputs.join(", "))))
             }

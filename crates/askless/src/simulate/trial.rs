@@ -7,10 +7,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Plan;
 use crate::encoding::{Encoding, encode};
-use crate::learner::{readings, regressor};
+use crate::learner::regressor;
 use crate::project::Measurement;
 use crate::replies::{Replies, Reply};
 use crate::settings::pair;
+use crate::terms::Terms;
 use crate::{Result, Settings, Strategy, custom};
 
 pub(super) struct Trial<'a> {
@@ -18,6 +19,7 @@ pub(super) struct Trial<'a> {
     /// Shuffled, so that its first rows are a random start.
     pool: Encoding,
     pool_answers: Vec<&'a Reply>,
+    terms: std::sync::Arc<Terms>,
     test: Features,
     test_answers: Vec<&'a Reply>,
     initial: usize,
@@ -44,13 +46,15 @@ impl<'a> Trial<'a> {
         };
         let (pool, test) = shuffled.split_at(plan.pool_rows);
         let ((pool, pool_answers), (test, test_answers)) = (part(pool), part(test));
-        let pool = Encoding::fit(&rows.take(&pool)?, settings, &mut Vec::new())?;
+        let pool = rows.take(&pool)?;
+        let (terms, pool) =
+            (Terms::new(settings, Some(&pool))?, Encoding::fit(&pool, settings, &mut Vec::new())?);
         let test =
             encode(&pool.encoder, &rows.take(&test)?, settings.model.is_custom(), &settings.interrupt)?
                 .features;
         let names = classes(&pool_answers).into_iter().map(|class| labelled.classes.name(class));
         custom::label(pool.pool.features(), (0..).map(RowId).zip(names));
-        Ok(Self { settings, pool, pool_answers, test, test_answers, initial: plan.initial, seed })
+        Ok(Self { settings, pool, pool_answers, terms, test, test_answers, initial: plan.initial, seed })
     }
 
     /// The test score after each round; `rounds` holds the number of answers at each.
@@ -93,11 +97,13 @@ impl<'a> Trial<'a> {
     }
 
     fn rounds_of_numbers(&self, strategy: &Strategy, interrupt: &Interrupt) -> Result<Round<'_>> {
-        let mut learner = regressor(self.settings, strategy, Some(&self.pool), self.seed)?;
+        let mut learner = regressor(self.settings, &self.terms, strategy, Some(&self.pool), self.seed)?;
         learner.set_interrupt(interrupt.clone());
         let answer = |row: RowId| regression::Answer {
             place: Place::Row(row),
-            readings: readings(self.settings, |name| measurement(self.pool_answers[row.index()], name)),
+            readings: self.terms.readings(self.settings, &Place::Row(row), |name| {
+                measurement(self.pool_answers[row.index()], name)
+            }),
         };
         let (mut progress, test) = (regression::Progress::default(), Places::Rows(self.test.clone()));
         if self.initial > 0 {
@@ -108,7 +114,7 @@ impl<'a> Trial<'a> {
             progress.asked += questions.len() as u64;
             progress.tell(questions.iter().filter_map(|question| match question.place {
                 Place::Row(row) => Some(answer(row)),
-                Place::Point(_) => None,
+                _ => None,
             }));
             let outputs = self.settings.outputs();
             let predicted = outputs.iter().zip(learner.predict(&progress, &test)?);

@@ -64,7 +64,8 @@ impl Band {
 
     /// The formula at unrounded coordinates, and its slopes by them.
     fn sloped(&self, space: &Space, coordinates: &[f64]) -> (f64, Vec<f64>) {
-        let mut point: Vec<f64> = space.inputs().iter().zip(coordinates).map(|(input, &at)| input.value(at)).collect();
+        let mut point: Vec<f64> =
+            space.inputs().iter().zip(coordinates).map(|(input, &at)| input.value(at)).collect();
         let value = self.at(&point);
         let slope = |(axis, input): (usize, &Input)| {
             if input.range().is_none() {
@@ -185,7 +186,10 @@ impl Constraints {
             }
         }
         changes.retain(|change| change.0 < before);
-        changes.into_iter().min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|change| change.2)
+        changes
+            .into_iter()
+            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .map(|change| change.2)
     }
 
     /// Where a search from `start` ends, by the augmented Lagrangian (Rockafellar 1973). The point
@@ -212,7 +216,10 @@ impl Constraints {
                     let (own, slopes) = band.sloped(space, at);
                     let excess = band.excess(own / unit + shift);
                     value += 0.5 * stiffness * excess * excess;
-                    gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += stiffness * excess * slope / unit);
+                    gradient
+                        .iter_mut()
+                        .zip(slopes)
+                        .for_each(|(sum, slope)| *sum += stiffness * excess * slope / unit);
                 }
                 Ok((value, gradient))
             };

@@ -64,9 +64,14 @@ impl Domain {
                 let point = |index: u64| Place::Point(space.quantiles(|input| sobol(0, index, input)));
                 ((0..SAMPLE as u64).map(point).collect(), space.size().is_some())
             }
-            Source::Pool(pool) => {
-                (Random::new(0).sample(pool.rows(), SAMPLE).into_iter().map(|row| Place::Row(RowId(row as u32))).collect(), true)
-            }
+            Source::Pool(pool) => (
+                Random::new(0)
+                    .sample(pool.rows(), SAMPLE)
+                    .into_iter()
+                    .map(|row| Place::Row(RowId(row as u32)))
+                    .collect(),
+                true,
+            ),
         };
         let constraints = Constraints::new(&goal.constraints, &sample, discrete);
         let domain = Self { source, axes, goal, constraints, encoding };
@@ -126,7 +131,11 @@ impl Domain {
 
     /// The box that a climb from these coordinates keeps to: categories are held.
     pub fn bounds_from(&self, start: &[f64]) -> (Vec<f64>, Vec<f64>) {
-        self.axes.iter().zip(start).map(|(axis, &held)| if axis.is_number() { (0.0, 1.0) } else { (held, held) }).unzip()
+        self.axes
+            .iter()
+            .zip(start)
+            .map(|(axis, &held)| if axis.is_number() { (0.0, 1.0) } else { (held, held) })
+            .unzip()
     }
 
     /// Fails unless the place is of this source. Only checked places may become sites.
@@ -196,7 +205,9 @@ impl Domain {
     pub fn fingerprint(&self, place: &Place) -> u64 {
         match (&self.source, place.bare()) {
             (Source::Pool(pool), &Place::Row(row)) => pool.features().fingerprint(row),
-            (Source::Space(space), Place::Point(point)) => xxh3_64(bytemuck::cast_slice(&space.coordinates(point))),
+            (Source::Space(space), Place::Point(point)) => {
+                xxh3_64(bytemuck::cast_slice(&space.coordinates(point)))
+            }
             _ => 0,
         }
     }
@@ -210,7 +221,12 @@ impl Domain {
 
     /// A point that the constraints allow, of the region of interest if `typical` and else of the whole space.
     /// `share` is asked about dimensions beyond the inputs for each redraw.
-    pub fn draw(&self, space: &Space, typical: bool, mut share: impl FnMut(usize) -> f64) -> Option<Vec<f64>> {
+    pub fn draw(
+        &self,
+        space: &Space,
+        typical: bool,
+        mut share: impl FnMut(usize) -> f64,
+    ) -> Option<Vec<f64>> {
         let mut point = Vec::new();
         for attempt in 0..if self.constraints.have_room() { REDRAWS } else { 1 } {
             let share = |input: usize| share(attempt * self.axes.len() + input);
@@ -226,7 +242,9 @@ impl Domain {
     pub fn reference(&self, count: usize, seed: u64) -> Sites {
         let mut random = Random::new(seed);
         let mut places: Vec<Place> = match (&self.goal.region, &self.source) {
-            (Region::Table(places), _) => return self.some_sites(places, random.sample(places.len(), count).into_iter()),
+            (Region::Table(places), _) => {
+                return self.some_sites(places, random.sample(places.len(), count).into_iter());
+            }
             (_, Source::Pool(pool)) if self.constraints.is_empty() => {
                 random.sample(pool.rows(), count).into_iter().map(|row| self.numbered(row)).collect()
             }

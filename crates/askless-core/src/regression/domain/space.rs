@@ -88,7 +88,11 @@ impl Input {
     pub(crate) fn value(self, coordinate: f64) -> f64 {
         match self {
             Self::Real { low, high } | Self::Log { low, high } if coordinate <= 0.0 || coordinate >= 1.0 => {
-                if coordinate <= 0.0 { low } else { high }
+                if coordinate <= 0.0 {
+                    low
+                } else {
+                    high
+                }
             }
             Self::Real { low, high } | Self::Steps { low, high, .. } => low + coordinate * (high - low),
             Self::Log { low, high } => (low.ln() + coordinate * (high.ln() - low.ln())).exp(),
@@ -103,7 +107,9 @@ impl Input {
             Self::Categories(count) => return (0..count).map(|level| level as f64).collect(),
             Self::Steps { step, .. } => {
                 let [from, to] = [here, here + shift].map(|at| at * (high - low) / step);
-                return [to.floor(), to.ceil(), from.round() - 1.0, from.round() + 1.0].map(|at| self.level(at as u64)).into();
+                return [to.floor(), to.ceil(), from.round() - 1.0, from.round() + 1.0]
+                    .map(|at| self.level(at as u64))
+                    .into();
             }
             _ if !shift.is_finite() => return Vec::new(),
             Self::Real { .. } => value + shift * (high - low),

@@ -28,7 +28,9 @@ impl Tracked {
         Self {
             outlook: self.outlook.select(positions),
             variances: positions.iter().map(|&at| self.variances[at]).collect(),
-            taken: Mat::from_fn(positions.len(), self.taken.ncols(), |at, column| self.taken[(positions[at], column)]),
+            taken: Mat::from_fn(positions.len(), self.taken.ncols(), |at, column| {
+                self.taken[(positions[at], column)]
+            }),
         }
     }
 }
@@ -42,7 +44,11 @@ pub(crate) struct Supposing<'a> {
 impl<'a> Supposing<'a> {
     /// With nothing supposed yet. `like` is any outlook of the posterior.
     pub fn new(posterior: &'a dyn Posterior, like: &Outlook) -> Result<Self> {
-        Ok(Self { posterior, supposed: like.select(&[]), factor: InverseFactor::new(Mat::zeros(0, 0).as_ref())? })
+        Ok(Self {
+            posterior,
+            supposed: like.select(&[]),
+            factor: InverseFactor::new(Mat::zeros(0, 0).as_ref())?,
+        })
     }
 
     pub fn at(&self, sites: &Sites) -> Tracked {
@@ -51,7 +57,11 @@ impl<'a> Supposing<'a> {
 
     pub fn track(&self, outlook: Outlook) -> Tracked {
         if self.supposed.len() == 0 {
-            return Tracked { variances: outlook.variance.clone(), taken: Mat::zeros(outlook.len(), 0), outlook };
+            return Tracked {
+                variances: outlook.variance.clone(),
+                taken: Mat::zeros(outlook.len(), 0),
+                outlook,
+            };
         }
         let taken = self.factor.whiten(self.posterior.covariance(&self.supposed, &outlook).as_ref());
         let left = |(variance, taken): (&f64, ColRef<'_, f64>)| (variance - taken.squared_norm_l2()).max(0.0);
@@ -76,8 +86,8 @@ impl<'a> Supposing<'a> {
         others: Option<(&Tracked, &[f64])>,
     ) -> Vec<f64> {
         let (others, weights) = others.unwrap_or((here, &[0.0]));
-        let by_taken =
-            others.taken.transpose() * ColRef::from_slice(weights).as_mat() + here.taken.transpose() * (2.0 * variance);
+        let by_taken = others.taken.transpose() * ColRef::from_slice(weights).as_mat()
+            + here.taken.transpose() * (2.0 * variance);
         let on_supposed = -self.factor.multiply(by_taken.as_ref(), true);
         let others = [(&others.outlook, weights), (&self.supposed, on_supposed.col_as_slice(0))];
         self.posterior.gradient(site, &here.outlook, &Pull { mean, variance, noise, others })
@@ -85,10 +95,15 @@ impl<'a> Supposing<'a> {
 
     /// Takes one site to be answered, keeps `tracked` up to date, and returns the new column of each one's ψ.
     /// A site that rounding cannot tell from those supposed before has nothing to add.
-    pub fn suppose<const N: usize>(&mut self, site: &Sites, tracked: [&mut Tracked; N]) -> Option<[Mat<f64>; N]> {
+    pub fn suppose<const N: usize>(
+        &mut self,
+        site: &Sites,
+        tracked: [&mut Tracked; N],
+    ) -> Option<[Mat<f64>; N]> {
         let here = self.at(site);
         let known = here.taken.squared_norm_l2();
-        let pivot = here.variances[0] + here.outlook.noise[0].max(SOFTNESS * known.max(here.outlook.variance[0]));
+        let pivot =
+            here.variances[0] + here.outlook.noise[0].max(SOFTNESS * known.max(here.outlook.variance[0]));
         let mut column = self.posterior.covariance(&self.supposed, &here.outlook);
         column.resize_with(self.supposed.len() + 1, 1, |_, _| known + pivot);
         self.factor.append(column.as_ref()).ok()?;

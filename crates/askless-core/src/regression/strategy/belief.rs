@@ -50,13 +50,18 @@ impl<'a> Belief<'a> {
         let sums = is_layered.then(|| output.surrogate.predict(region.0, None, Calibration::NONE));
         let weigh = |at: usize| {
             let (mean, variance) = (all.mean[at], all.variance[at]);
-            let stretch = warp.unit(mean) / output.spread;
+            let stretch = output.relative(warp.unit(mean));
             let Some(sum) = sums.as_ref().map(|sums| sums[at]) else {
                 let threshold = threshold.map(|level| warp.apply(level));
                 return region.1[at] * score.importance(Reference { mean, variance, stretch, threshold });
             };
             let (mean, variance) = (sum.value / output.spread, (sum.deviation / output.spread).powi(2));
-            let whole = Reference { mean, variance, stretch: 1.0, threshold: threshold.map(|level| level / output.spread) };
+            let whole = Reference {
+                mean,
+                variance,
+                stretch: 1.0,
+                threshold: threshold.map(|level| level / output.spread),
+            };
             region.1[at] * score.importance(whole) * (factor * stretch).powi(2)
         };
         let mut importance: Vec<f64> = (0..all.len()).map(weigh).collect();
@@ -112,9 +117,18 @@ impl<'a> Belief<'a> {
 
     /// Takes one site to be answered.
     pub fn suppose(&mut self, site: &Sites) {
-        if let Some([references, candidates]) = self.belief.suppose(site, [&mut self.references, &mut self.candidates]) {
+        if let Some([references, candidates]) =
+            self.belief.suppose(site, [&mut self.references, &mut self.candidates])
+        {
             let (add, serial) = (faer::Accum::Add, faer::Par::Seq);
-            faer::linalg::matmul::matmul(&mut self.cross, add, &references, candidates.transpose(), -1.0, serial);
+            faer::linalg::matmul::matmul(
+                &mut self.cross,
+                add,
+                &references,
+                candidates.transpose(),
+                -1.0,
+                serial,
+            );
         }
     }
 }
@@ -165,7 +179,14 @@ mod tests {
             let estimator = catalogue::regression("gp", "auto").unwrap().estimator;
             let surrogate = Surrogate::new(&*estimator, &all.first(20), &vec![(1.0, tuned.clone())]).unwrap();
             let (scale, member) = (surrogate.members[0].warp, &surrogate.members[0]);
-            let output = &Output { surrogate: &surrogate, index: 0, aim: Aim::Accuracy, spread: 1.0, scale, wild: Vec::new() };
+            let output = &Output {
+                surrogate: &surrogate,
+                index: 0,
+                aim: Aim::Accuracy,
+                spread: 1.0,
+                scale,
+                wild: Vec::new(),
+            };
             let witness = Witness { output, member, level: 0, factor: 1.0 };
             let mut belief = Belief::new(witness, &IntegratedVariance, (&sites, &weights), &sites).unwrap();
             (20..23).for_each(|at| belief.suppose(&all.sites.select(&[at])));
@@ -178,7 +199,9 @@ mod tests {
         for_each_belief(|belief, told, sites| {
             let outlook = told.posterior.at(sites);
             assert!((told.posterior.covariance(&outlook, &outlook) - &belief.cross).norm_max() < 1e-9);
-            assert!(belief.candidates.variances.iter().zip(&outlook.variance).all(|(a, b)| (a - b).abs() < 1e-9));
+            assert!(
+                belief.candidates.variances.iter().zip(&outlook.variance).all(|(a, b)| (a - b).abs() < 1e-9)
+            );
             let mut scores = vec![0.0; sites.len()];
             belief.add_scores(&mut scores);
             assert!((belief.score_and_gradient(&sites.select(&[4])).0 / scores[4] - 1.0).abs() < 1e-8);

@@ -62,7 +62,8 @@ fn points(round: &Round<'_>, space: &Space, wanted: usize) -> (Vec<Place>, bool)
     let (seed, mut seen) = (!round.fresh_seed(), HashSet::new());
     let mut is_new = |place: &Place| round.is_open(place) && seen.insert(round.domain.fingerprint(place));
     let complete = space.size().is_some_and(|size| size <= ROWS.max(wanted) as u64);
-    let point = |index: u64| round.domain.draw(space, index < wanted as u64 / 2, |input| sobol(seed, index, input));
+    let point =
+        |index: u64| round.domain.draw(space, index < wanted as u64 / 2, |input| sobol(seed, index, input));
     let drawn = (0..if complete { 0 } else { wanted as u64 }).filter_map(point).map(Place::Point);
     let places: Vec<Place> = drawn.filter(&mut is_new).collect();
     match round.domain.size().filter(|_| places.is_empty()) {
@@ -77,7 +78,12 @@ fn points(round: &Round<'_>, space: &Space, wanted: usize) -> (Vec<Place>, bool)
 
 /// Open rows in random order, and from a large pool the most promising of the `most` that are scanned as well.
 /// Copies of a row are offered only when no distinct row is left.
-fn rows(round: &Round<'_>, pool: &Pool, wanted: usize, (promise, most): (Promise<'_>, usize)) -> Result<Vec<Place>> {
+fn rows(
+    round: &Round<'_>,
+    pool: &Pool,
+    wanted: usize,
+    (promise, most): (Promise<'_>, usize),
+) -> Result<Vec<Place>> {
     let spent = round.taken().filter(|place| !round.is_open(place.bare()));
     let mut seen: HashSet<u64> = spent.map(|place| round.domain.fingerprint(place)).collect();
     let mut random = Random::new(!round.fresh_seed());

@@ -41,14 +41,20 @@ impl<S: Score> Batcher for Greedy<S> {
         for _ in 0..count {
             for (site, levels) in supposed.drain(..) {
                 round.interrupt.check()?;
-                beliefs.par_iter_mut().filter(|belief| levels.contains(&belief.level)).for_each(|belief| belief.suppose(&site));
+                beliefs
+                    .par_iter_mut()
+                    .filter(|belief| levels.contains(&belief.level))
+                    .for_each(|belief| belief.suppose(&site));
             }
             let mut found = Vec::new();
             for level in round.affordable_levels() {
-                let informed: Vec<&Belief<'_>> = beliefs.iter().filter(|belief| belief.level <= level).collect();
+                let informed: Vec<&Belief<'_>> =
+                    beliefs.iter().filter(|belief| belief.level <= level).collect();
                 found.extend(best_at(round, &informed, &candidates, (level, costs[level].as_deref()))?);
             }
-            let Some((worth, place)) = found.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best }) else {
+            let Some((worth, place)) =
+                found.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })
+            else {
                 break;
             };
             supposed.push((round.domain.sites([&place]), 0..goal.level_of(&place) + 1));
@@ -97,10 +103,18 @@ fn beliefs<'a>(round: &Round<'a>, score: &'a dyn Score, candidates: &Sites) -> R
     let mut witnesses = Vec::new();
     for output in round.outputs.iter().filter(|output| output.aim != Aim::Cost) {
         for (factor, layer) in output.surrogate.layers().filter(|(factor, _)| *factor != 0.0) {
-            witnesses.extend(layer.members.iter().map(|member| Witness { output, member, level: layer.level, factor }));
+            witnesses.extend(layer.members.iter().map(|member| Witness {
+                output,
+                member,
+                level: layer.level,
+                factor,
+            }));
         }
     }
-    witnesses.into_par_iter().map(|witness| Belief::new(witness, score, (&region, &weights), candidates)).collect()
+    witnesses
+        .into_par_iter()
+        .map(|witness| Belief::new(witness, score, (&region, &weights), candidates))
+        .collect()
 }
 
 /// Open places uphill from `start`, with their scores. Where runs have failed or costs vary, those part of
@@ -133,7 +147,8 @@ fn climb(
     };
     let scored = |place: Place| {
         let site = domain.sites([&place]);
-        let cost = round.costs(std::slice::from_ref(&place), &site)?[level].as_ref().map_or(1.0, |costs| costs[0]);
+        let cost =
+            round.costs(std::slice::from_ref(&place), &site)?[level].as_ref().map_or(1.0, |costs| costs[0]);
         Ok((total(&site).0 * round.hazard.safety(&site)[0] / cost, place))
     };
     shares.iter().filter_map(place).filter(|place| round.is_open(place)).map(scored).collect()

@@ -47,7 +47,8 @@ impl Round<'_> {
             false => TOP_START,
         };
         let (laps, level) = (0..=top).map(|level| (counts[level] / quota(level), level)).min()?;
-        let is_starved = |&level: &usize| level < top && spent[level] + self.usual_costs[level] < LEAST_SPENT * spent[top];
+        let is_starved =
+            |&level: &usize| level < top && spent[level] + self.usual_costs[level] < LEAST_SPENT * spent[top];
         if laps == 0 || self.outputs.is_empty() { Some(level) } else { (0..top).find(is_starved) }
     }
 
@@ -57,19 +58,34 @@ impl Round<'_> {
         let (domain, goal) = (self.domain, &self.domain.goal);
         let is_open = |place: &Place| self.is_open(&goal.at_level(place, level));
         let own = domain.sites(self.taken().filter(|place| goal.level_of(place) == level));
-        if let Some(objective) = goal.aims.iter().position(|aim| aim.is_objective()).filter(|_| own.len() == 0) {
-            let open = self.progress.answers.iter().filter(|answer| answer.is_feasible(&goal.aims) && is_open(&answer.place));
-            let valued = open.filter_map(|answer| Some((goal.aims[objective].sign() * answer.readings[objective]?.value, answer)));
+        if let Some(objective) =
+            goal.aims.iter().position(|aim| aim.is_objective()).filter(|_| own.len() == 0)
+        {
+            let open = self
+                .progress
+                .answers
+                .iter()
+                .filter(|answer| answer.is_feasible(&goal.aims) && is_open(&answer.place));
+            let valued = open.filter_map(|answer| {
+                Some((goal.aims[objective].sign() * answer.readings[objective]?.value, answer))
+            });
             if let Some((_, best)) = valued.min_by(|a, b| a.0.total_cmp(&b.0)) {
                 return Some(best.place.clone());
             }
         }
-        let others: Vec<&Place> = self.progress.answered().chain(self.waiting()).filter(|place| is_open(place)).collect();
+        let others: Vec<&Place> =
+            self.progress.answered().chain(self.waiting()).filter(|place| is_open(place)).collect();
         let (sites, mut nearest) = (domain.sites(others.iter().copied()), vec![f64::MAX; others.len()]);
         for at in 0..own.len() {
-            nearest.iter_mut().zip(sites.distances(&domain.axes, &own, at)).for_each(|(least, to)| *least = least.min(to));
+            nearest
+                .iter_mut()
+                .zip(sites.distances(&domain.axes, &own, at))
+                .for_each(|(least, to)| *least = least.min(to));
         }
-        (0..others.len()).rev().max_by(|&a, &b| nearest[a].total_cmp(&nearest[b])).map(|at| others[at].clone())
+        (0..others.len())
+            .rev()
+            .max_by(|&a, &b| nearest[a].total_cmp(&nearest[b]))
+            .map(|at| others[at].clone())
     }
 }
 
@@ -79,8 +95,12 @@ pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
         let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
         round.interrupt.check()?;
         match round.twin(level) {
-            Some(twin) => round.pick(round.domain.goal.at_level(&twin, level), "compares the fidelities", None),
-            None if round.domain.space().is_some() => round.at_level(level, |round| Design::Sobol.choose(round, 1))?,
+            Some(twin) => {
+                round.pick(round.domain.goal.at_level(&twin, level), "compares the fidelities", None)
+            }
+            None if round.domain.space().is_some() => {
+                round.at_level(level, |round| Design::Sobol.choose(round, 1))?
+            }
             None => round.at_level(level, |round| Lcmd.choose(round, 1))?,
         }
         if round.picked() == before {

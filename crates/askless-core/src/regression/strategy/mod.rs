@@ -56,10 +56,16 @@ impl Need {
             Self::Nothing => return None,
             Self::Space => (domain.space().is_some(), "needs input ranges; for a pool, use lcmd or random"),
             Self::Threshold => (aims.any(|aim| aim.threshold().is_some()), "needs a threshold"),
-            Self::Value if domain.goal.value.is_some() => (aims.any(|aim| aim != Aim::Cost), "needs an output"),
-            Self::Model => (aims.any(|aim| aim.is_mapped() || aim.is_objective()), "needs a goal for some output"),
+            Self::Value | Self::Model if domain.goal.value.is_some() => {
+                (aims.any(|aim| aim != Aim::Cost), "needs an output")
+            }
+            Self::Model => {
+                (aims.any(|aim| aim.is_mapped() || aim.is_objective()), "needs a goal for some output")
+            }
             Self::Objective => (aims.any(Aim::is_objective), "needs an output to minimize or maximize"),
-            Self::Value => (aims.any(Aim::is_objective), "needs a value, or an output to minimize or maximize"),
+            Self::Value => {
+                (aims.any(Aim::is_objective), "needs a value, or an output to minimize or maximize")
+            }
         };
         (!is_met).then_some(problem)
     }
@@ -136,7 +142,8 @@ impl Strategy {
 
     /// Fails if it cannot serve this source or this goal.
     pub(super) fn check(&self, domain: &Domain) -> Result<()> {
-        let lacks = |part: &(Arc<dyn Batcher>, f64)| part.0.need().lacks(domain, domain.goal.aims.iter().copied());
+        let lacks =
+            |part: &(Arc<dyn Batcher>, f64)| part.0.need().lacks(domain, domain.goal.aims.iter().copied());
         let Some(problem) = self.parts.iter().find_map(lacks) else { return Ok(()) };
         Err(Error::BadSetting {
             method: "strategy".into(),
@@ -147,7 +154,9 @@ impl Strategy {
 
     /// Picks `count` places, or all that are open. A part that needs a model fills the space until there is one.
     pub(super) fn choose(&self, round: &mut Round<'_>, count: usize) -> Result<()> {
-        let count = count.min(round.domain.size().map_or(usize::MAX, |size| size.saturating_mul(round.domain.goal.fidelities)));
+        let count = count.min(
+            round.domain.size().map_or(usize::MAX, |size| size.saturating_mul(round.domain.goal.fidelities)),
+        );
         if count > MOST_QUESTIONS {
             return Err(Error::Shape(format!(
                 "at most {MOST_QUESTIONS} questions can be asked at once, not {count}"
@@ -160,7 +169,9 @@ impl Strategy {
                 levels::pay(round, count)?;
             }
             let batcher: &dyn Batcher = match round.domain.space() {
-                _ if need.lacks(round.domain, round.outputs.iter().map(|output| output.aim)).is_none() => &**batcher,
+                _ if need.lacks(round.domain, round.outputs.iter().map(|output| output.aim)).is_none() => {
+                    &**batcher
+                }
                 Some(_) => &Design::Sobol,
                 None => &Lcmd,
             };

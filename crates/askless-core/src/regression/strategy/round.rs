@@ -41,9 +41,26 @@ impl<'a> Output<'a> {
         answers.level == goal.top() && answers.data.len() >= least && answers.data.varies()
     }
 
-    pub(in crate::regression) fn new(surrogate: &'a Surrogate, index: usize, aim: Aim, answers: &Answers<'_>) -> Self {
+    pub(in crate::regression) fn new(
+        surrogate: &'a Surrogate,
+        index: usize,
+        aim: Aim,
+        answers: &Answers<'_>,
+    ) -> Self {
         let values = &answers.data.values;
-        Self { surrogate, index, aim, spread: moments(values).1, scale: Warp::new(values, 0.0), wild: answers.wild.clone() }
+        Self {
+            surrogate,
+            index,
+            aim,
+            spread: moments(values).1,
+            scale: Warp::new(values, 0.0),
+            wild: answers.wild.clone(),
+        }
+    }
+
+    /// An amount in its standard deviations, rounded so that other units give the same bits.
+    pub fn relative(&self, amount: f64) -> f64 {
+        f64::from((amount / self.spread) as f32)
     }
 
     /// The standard deviation of an answer's noise at one site.
@@ -92,14 +109,27 @@ impl<'a> Round<'a> {
         }
         let (level, closed, questions) = (domain.goal.top(), HashSet::new(), Vec::new());
         let usual_costs = vec![1.0; domain.goal.fidelities];
-        let mut round =
-            Self { domain, progress, outputs, seed, interrupt, hazard, usual_costs, refinement: None, level, closed, questions };
+        let mut round = Self {
+            domain,
+            progress,
+            outputs,
+            seed,
+            interrupt,
+            hazard,
+            usual_costs,
+            refinement: None,
+            level,
+            closed,
+            questions,
+        };
         progress.answered().for_each(|place| round.close(place, true));
         progress.closed().skip(progress.answers.len()).for_each(|place| round.close(place, false));
         if level > 0 {
-            let places: Vec<Place> = progress.answered().take(START * START).cloned().chain(domain.any_place()).collect();
+            let places: Vec<Place> =
+                progress.answered().take(START * START).cloned().chain(domain.any_place()).collect();
             let costs = round.costs(&places, &domain.sites(&places))?;
-            round.usual_costs = costs.into_iter().map(|costs| costs.map_or(1.0, |costs| moments(&costs).0)).collect();
+            round.usual_costs =
+                costs.into_iter().map(|costs| costs.map_or(1.0, |costs| moments(&costs).0)).collect();
         }
         Ok(round)
     }
@@ -128,13 +158,16 @@ impl<'a> Round<'a> {
     pub(super) fn costs(&self, places: &[Place], sites: &Sites) -> Result<Vec<Option<Vec<f64>>>> {
         let (goal, learned) = (&self.domain.goal, self.outputs.iter().find(|output| output.aim == Aim::Cost));
         let of_level = |level: usize| {
-            let layer = learned.and_then(|output| output.surrogate.layers().filter(|layer| layer.1.level >= level).last());
+            let layer = learned
+                .and_then(|output| output.surrogate.layers().filter(|layer| layer.1.level >= level).last());
             let logarithms = layer.map_or_else(|| vec![0.0; places.len()], |layer| layer.1.values(sites));
             let cost = |(place, logarithm): (&Place, f64)| {
                 let stated = goal.cost.as_ref().map_or(Ok(1.0), |cost| cost(place.bare(), level))?;
                 Ok((stated * logarithm.exp()).max(LEAST_COST))
             };
-            (goal.cost.is_some() || learned.is_some()).then(|| places.iter().zip(logarithms).map(cost).collect()).transpose()
+            (goal.cost.is_some() || learned.is_some())
+                .then(|| places.iter().zip(logarithms).map(cost).collect())
+                .transpose()
         };
         (0..goal.fidelities).map(of_level).collect()
     }
@@ -147,8 +180,11 @@ impl<'a> Round<'a> {
 
     /// Each output's latest reading, which stands in while the output has no surrogate.
     pub(super) fn latest_values(&self) -> Vec<f64> {
-        let latest = |output: usize| self.progress.answers.iter().rev().find_map(|answer| answer.readings[output]);
-        (0..self.domain.goal.aims.len()).map(|output| latest(output).map_or(f64::NAN, |reading| reading.value)).collect()
+        let latest =
+            |output: usize| self.progress.answers.iter().rev().find_map(|answer| answer.readings[output]);
+        (0..self.domain.goal.aims.len())
+            .map(|output| latest(output).map_or(f64::NAN, |reading| reading.value))
+            .collect()
     }
 
     /// Up to `count` open places from all over the source.
@@ -182,11 +218,19 @@ impl<'a> Round<'a> {
     /// The sites that a batch takes to be answered, each with the levels that are then known there.
     /// A dearer answer stands for the cheaper ones too, since what they add is in it.
     pub(super) fn supposed(&self) -> Vec<(Sites, Range<usize>)> {
-        let (mut waiting, goal): (Vec<&Place>, _) = (self.waiting().rev().take(MOST_SUPPOSED).collect(), &self.domain.goal);
+        let (mut waiting, goal): (Vec<&Place>, _) =
+            (self.waiting().rev().take(MOST_SUPPOSED).collect(), &self.domain.goal);
         waiting.reverse();
         let unanswered = waiting.into_iter().chain(self.unanswerable().take(MOST_SUPPOSED));
-        let dearer = self.progress.answers.iter().rev().map(|answer| &answer.place).filter(|place| goal.level_of(place) > 0);
-        let known = unanswered.map(|place| (place, 1)).chain(dearer.take(MOST_SUPPOSED).map(|place| (place, 0)));
+        let dearer = self
+            .progress
+            .answers
+            .iter()
+            .rev()
+            .map(|answer| &answer.place)
+            .filter(|place| goal.level_of(place) > 0);
+        let known =
+            unanswered.map(|place| (place, 1)).chain(dearer.take(MOST_SUPPOSED).map(|place| (place, 0)));
         known.map(|(place, own)| (self.domain.sites([place]), 0..goal.level_of(place) + own)).collect()
     }
 

@@ -1,22 +1,22 @@
 //! What every model and strategy for numbers must do, on a space and on a pool. The lists come from the catalogue.
 
-use askless_core::regression::{Goal, Input, Learner, Place, Places, Source};
+use askless_core::regression::{Aim, Goal, Input, Learner, Place, Places, Source};
 use askless_core::{Error, Interrupt, RowId, catalogue};
 
-use super::study::{Study, UNIT, pool, scatter, space, wave};
+use super::study::{Study, UNIT, pool, scatter, seeks, space, wave};
 
 /// Each model with the default strategy, and each strategy with a process and with a forest.
 fn for_each_method(source: &Source, mut check: impl FnMut(&(dyn Fn() -> Study + Sync), &str)) {
     let models = catalogue::regression_models().map(|model| (model.name, "auto"));
-    let strategies =
-        catalogue::regression_strategies().map(|strategy| strategy.name).chain(["variance@0.5+random"]);
+    let strategies = catalogue::regression_strategies().map(|strategy| strategy.name);
+    let strategies = strategies.filter(|name| !seeks(name)).chain(["variance@0.5+random"]);
     for (model, strategy) in
         models.chain(strategies.flat_map(|name| [("gp", name), ("forest:trees=20", name)]))
     {
         if matches!(source, Source::Pool(_)) && ["sobol", "latin-hypercube"].contains(&strategy) {
             continue;
         }
-        let goal = Goal { thresholds: vec![(strategy == "level-set").then_some(1.0)], ..Goal::accurate(1) };
+        let goal = Goal::new(vec![if strategy == "level-set" { Aim::Crossing(1.0) } else { Aim::Accuracy }]);
         check(
             &|| Study::new(source.clone(), model, strategy, goal.clone(), 3),
             &format!("{model} + {strategy}"),

@@ -1,6 +1,6 @@
 //! Where each strategy asks.
 
-use askless_core::regression::{Goal, Places, Region, Spread};
+use askless_core::regression::{Aim, Goal, Places, Region, Spread};
 
 use super::study::{Study, UNIT, jitter, scatter, space, wave};
 
@@ -47,7 +47,7 @@ fn questions_gather_in_the_region_of_interest() {
 #[test]
 fn a_threshold_draws_questions_to_its_contour() {
     let ripple = |x: &[f64]| wave(x) + 0.4 * (9.0 * x[0] * x[1]).sin();
-    let goal = Goal { thresholds: vec![Some(1.8)], ..Goal::accurate(1) };
+    let goal = Goal::new(vec![Aim::Crossing(1.8)]);
     let mut study = Study::new(space(&[UNIT; 2]), "auto", "auto", goal, 0);
     let (asked, points) = (study.run(20, 2, ripple), scatter(1000, 2));
     assert!(share(&asked[20..], |x| (ripple(x) - 1.8).abs() < 0.2) > 0.6, "{asked:?}");

@@ -1,7 +1,7 @@
 //! A learner of numbers with its log, driven as a front end would.
 
 use askless_core::regression::{
-    Answer, Assessment, Goal, Input, Learner, Place, Places, Prediction, Progress, Source, Space,
+    Aim, Answer, Assessment, Goal, Input, Learner, Place, Places, Prediction, Progress, Source, Space,
 };
 use askless_core::{Features, Pool, catalogue};
 
@@ -32,6 +32,13 @@ fn features(rows: &[Vec<f64>]) -> Features {
 
 pub fn pool(rows: &[Vec<f64>]) -> Source {
     Source::Pool(Pool::new(features(rows)).unwrap())
+}
+
+/// Whether a strategy needs an objective.
+pub fn seeks(strategy: &str) -> bool {
+    let method = catalogue::regression("auto", strategy).unwrap();
+    let outcome = Learner::new(space(&[UNIT]), method, Goal::new(vec![Aim::Crossing(0.0)]), 0);
+    outcome.is_err() || strategy == "weighted"
 }
 
 pub struct Study {
@@ -66,6 +73,7 @@ impl Study {
                 }
                 askless_core::Matrix::Sparse(_) => vec![row.0.into()],
             },
+            (Place::Rough(_, place), _) => self.values(place),
             _ => panic!("a row of a space"),
         }
     }

@@ -11,7 +11,8 @@ use super::job::number_in;
 use super::{Ending, Job, Learner, Outcome, Run, RunProgress};
 use crate::learner::ask::rows_of;
 use crate::learner::locate::OUTDATED;
-use crate::project::{Act, Entry, Event, Folder, Ran, Standing};
+use crate::names::SECONDS;
+use crate::project::{Act, Entry, Event, Folder, Measurement, Ran, Standing};
 use crate::{Error, Question, Result, Settings};
 
 /// So many rows failing in a row mean that the oracle is broken: before its first answer, and after.
@@ -138,7 +139,7 @@ impl Campaign {
 
     fn spent(&self, learner: &Learner) -> f64 {
         let spent = learner.project.ledger().spent();
-        if self.run.cost.is_some() { spent.cost() } else { spent.runs as f64 }
+        if self.settings.is_priced() { spent.cost() } else { spent.runs as f64 }
     }
 
     /// Starts jobs until every place is taken, or says why no more can start.
@@ -153,22 +154,20 @@ impl Campaign {
             // The margin lets ten runs at 0.1 fit a budget of 1.
             let budget = self.run.budget.map_or(f64::INFINITY, |budget| budget * (1.0 + 1e-9));
             let left = budget - self.spent(learner) - self.running.values().sum::<f64>();
-            let usual = match self.run.cost {
-                Some(_) => learner.project.ledger().spent().usual_cost().unwrap_or(0.0),
-                None => 1.0,
-            };
+            let is_priced = self.settings.is_priced();
+            let usual =
+                if is_priced { learner.project.ledger().spent().usual_cost().unwrap_or(0.0) } else { 1.0 };
             let Some(question) = self.waiting.front() else {
-                let is_priced =
-                    self.run.cost.as_ref().is_some_and(|name| learner.pool().find(name).is_some());
-                if left < if is_priced { 1e-8 * budget } else { usual } {
+                if left
+                    < if is_priced && learner.terms.reported_cost.is_none() { 1e-8 * budget } else { usual }
+                {
                     return Ok(Some(Ending::Budget));
                 }
                 if ending.is_some() {
                     return Ok(ending);
                 }
                 let free = self.run.jobs.get() - self.running.len();
-                ending =
-                    self.ask(learner, if self.run.cost.is_some() { 1 } else { free.min(left as usize) })?;
+                ending = self.ask(learner, if is_priced { 1 } else { free.min(left as usize) })?;
                 continue;
             };
             let row = row_at(question.position);
@@ -178,7 +177,7 @@ impl Campaign {
                 self.notes.push(format!("row {} is {OUTDATED}", question.id));
             } else if is_pending {
                 let job = self.job(learner, question)?;
-                let cost = self.listed_cost(&job)?.unwrap_or(usual);
+                let cost = stated_cost(learner, row)?.unwrap_or(usual);
                 if cost > left {
                     return Ok(Some(Ending::Budget));
                 }
@@ -209,22 +208,13 @@ impl Campaign {
         })
     }
 
-    /// The cost that the pool gives for a job.
-    fn listed_cost(&self, job: &Job) -> Result<Option<f64>> {
-        let Some(name) = self.run.cost.as_ref().filter(|name| job.row.find(name).is_some()) else {
-            return Ok(None);
-        };
-        let cost = Some(job.number(name)?).filter(|cost| *cost >= 0.0 && cost.is_finite());
-        cost.map(Some)
-            .ok_or_else(|| Error::mismatch("cost", format!("row {} has no {name} of 0 or more", job.id)))
-    }
-
     fn record(&mut self, learner: &mut Learner, job: &Job, outcome: Outcome, took: Duration) -> Result<()> {
+        let reports = learner.terms.reported_cost.clone();
         let (told, reported) = match outcome {
             Outcome::Abort(error) => return Err(error),
             Outcome::Failed(reason) => (Err(reason), None),
             Outcome::Answer(answer) => {
-                let cost = self.run.cost.as_ref().and_then(|name| number_in(answer.get(name)?));
+                let cost = reports.as_ref().and_then(|name| number_in(answer.get(name)?));
                 let answered = learner.project.ledger().classes().map(|(class, _)| class);
                 (job.read(&answer, answered), cost.filter(|cost| *cost >= 0.0))
             }
@@ -234,8 +224,13 @@ impl Campaign {
         if error.is_some() {
             learner.interrupt.check()?;
         }
-        let (row, cost) = (row_at(job.position), self.listed_cost(job)?.or(reported));
-        let (events, class_type) = told.unwrap_or_else(|_| (vec![Event::Failed], None));
+        let (row, timed) =
+            (row_at(job.position), (reports.as_deref() == Some(SECONDS)).then_some(took.as_secs_f64()));
+        let cost = stated_cost(learner, row)?.or(timed).or(reported);
+        let (mut events, class_type) = told.unwrap_or_else(|_| (vec![Event::Failed], None));
+        if let Some(value) = timed.filter(|_| matches!(events.first(), Some(Event::Measured(_)))) {
+            events.push(Event::Measured(Measurement { output: SECONDS.into(), value, noise: None }));
+        }
         let ran = Event::Ran(Ran { seconds: took.as_secs_f64(), cost, error: error.clone() });
         let events = [ran].into_iter().chain(events).map(|event| (row, event)).collect();
         let entry =
@@ -245,9 +240,12 @@ impl Campaign {
         self.progress.runs += 1;
         let Some(error) = error else {
             self.streak = (Vec::new(), 0);
-            let unpriced = self.run.cost.as_ref().filter(|_| cost.is_none());
+            let unpriced = reports.filter(|_| cost.is_none());
             return unpriced.map_or(Ok(()), |name| {
-                Err(Error::mismatch("cost", format!("{name} is neither a column nor a number in the answer")))
+                Err(Error::mismatch(
+                    "cost",
+                    format!("{name} is neither an input, a column nor a number in the answer"),
+                ))
             });
         };
         self.progress.failed += 1;
@@ -263,6 +261,13 @@ impl Campaign {
         }
         Ok(())
     }
+}
+
+/// What a row costs, if the settings say so beforehand.
+fn stated_cost(learner: &Learner, row: RowId) -> Result<Option<f64>> {
+    let place =
+        learner.place(row).filter(|_| learner.settings.is_priced() && learner.terms.reported_cost.is_none());
+    Ok(place.map(|place| learner.terms.stated_cost(&place)).transpose()?)
 }
 
 fn row_at(position: usize) -> RowId {

@@ -15,18 +15,16 @@ pub use campaign::Campaign;
 pub use job::{Job, Outcome};
 
 use super::Learner;
-use crate::wording::{counted, grouped, rounded};
+use crate::wording::{amount, counted, grouped};
 use crate::{Command, Error, Result, Stop};
 
 /// How to run: the flags of `askless run`. It needs a budget, a time or a stop rule.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Run {
-    /// The most runs, failed ones included; or the most cost, if there is a `cost`. It counts every run of the
+    /// The most runs, failed ones included; or the most cost, if answers have costs. It counts every run of the
     /// project, so that the same call after an interruption does only what is left.
     pub budget: Option<f64>,
-    /// Where a run's cost is: a column of the pool, or a key of the oracle's answer.
-    pub cost: Option<String>,
     /// No run starts after this long. Those that have started finish.
     pub max_time: Option<Duration>,
     /// Stop rules for this call, in place of the project's.
@@ -43,7 +41,6 @@ impl Default for Run {
     fn default() -> Self {
         Self {
             budget: None,
-            cost: None,
             max_time: None,
             stop: Stop::default(),
             jobs: NonZeroUsize::MIN,
@@ -111,7 +108,6 @@ pub struct RunProgress {
 
 impl fmt::Display for RunProgress {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let amount = |value: f64| if value.fract() == 0.0 { value.to_string() } else { rounded(value) };
         write!(formatter, "{}", counted(self.runs, "run"))?;
         for (count, state) in [(self.failed, "failed"), (self.running, "under way")] {
             if count > 0 {

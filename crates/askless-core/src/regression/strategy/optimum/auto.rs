@@ -4,10 +4,6 @@ use super::improvement::Improvement;
 use crate::Result;
 use crate::regression::strategy::Round;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 /// Below these gains, in standard deviations of the objective, the local search gets fewer turns, and none.
 const FINE: f64 = 1e-6;
 const FINISHED: f64 = 1e-13;

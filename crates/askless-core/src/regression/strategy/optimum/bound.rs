@@ -28,7 +28,9 @@ impl Rule for Bound {
 
     fn judge<'a>(&'a self, situation: &Situation<'a>) -> Result<Judge<'a>> {
         let target = situation.target();
-        Ok(Box::new(move |prospect| Ok(prospect.per_cost(log_gain(target.hoped_lead(prospect.normals, self.deviations))))))
+        Ok(Box::new(move |prospect| {
+            Ok(prospect.per_cost(log_gain(target.hoped_lead(prospect.normals, self.deviations))))
+        }))
     }
 
     /// A supposed answer moves no mean, so a second greedy climb would end where the first did.

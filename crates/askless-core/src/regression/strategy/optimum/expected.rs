@@ -22,7 +22,8 @@ impl Rule for Expected {
     fn judge<'a>(&'a self, situation: &Situation<'a>) -> Result<Judge<'a>> {
         let gain = Gain::of(situation, 0.0);
         Ok(Box::new(move |prospect| {
-            let sure: Vec<Normal> = prospect.normals.iter().map(|normal| Normal { deviation: BLUR, ..*normal }).collect();
+            let sure: Vec<Normal> =
+                prospect.normals.iter().map(|normal| Normal { deviation: BLUR, ..*normal }).collect();
             Ok(gain.logarithm(&sure) + CAUTION * prospect.chance)
         }))
     }

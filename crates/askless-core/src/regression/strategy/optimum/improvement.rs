@@ -62,12 +62,17 @@ pub(crate) struct Gain {
 impl Gain {
     pub fn of(Situation { round, scene, record, .. }: &Situation<'_>, margin: f64) -> Self {
         let Scene { forecasts, objectives, .. } = scene;
-        let scales: Vec<_> = forecasts[..*objectives].iter().map(|each| (each.warp, each.output.spread)).collect();
-        let harder = |point: &Vec<f64>| point.iter().zip(&scales).map(|(value, scale)| value - margin * scale.1).collect();
+        let scales: Vec<_> =
+            forecasts[..*objectives].iter().map(|each| (each.warp, each.output.spread)).collect();
+        let harder = |point: &Vec<f64>| {
+            point.iter().zip(&scales).map(|(value, scale)| value - margin * scale.1).collect()
+        };
         match objectives {
-            2..=EXACT_OBJECTIVES => {
-                Self::beyond(&record.front().iter().map(harder).collect::<Vec<_>>(), &record.reference, &scales)
-            }
+            2..=EXACT_OBJECTIVES => Self::beyond(
+                &record.front().iter().map(harder).collect::<Vec<_>>(),
+                &record.reference,
+                &scales,
+            ),
             _ => Self::below(&harder(&record.target(scene, round.fresh_seed()).point), &scales),
         }
     }
@@ -75,20 +80,29 @@ impl Gain {
     /// `scales` has each objective's warp and standard deviation.
     fn beyond(front: &[Vec<f64>], reference: &[f64], scales: &[(Warp, f64)]) -> Self {
         let boxes = Boxes::new(front, reference);
-        Self { knots: boxes.knots.iter().zip(scales).map(|(values, scale)| knots(values, scale)).collect(), boxes: Some(boxes) }
+        Self {
+            knots: boxes.knots.iter().zip(scales).map(|(values, scale)| knots(values, scale)).collect(),
+            boxes: Some(boxes),
+        }
     }
 
     pub fn below(target: &[f64], scales: &[(Warp, f64)]) -> Self {
-        Self { knots: target.iter().zip(scales).map(|(&value, scale)| knots(&[value], scale)).collect(), boxes: None }
+        Self {
+            knots: target.iter().zip(scales).map(|(&value, scale)| knots(&[value], scale)).collect(),
+            boxes: None,
+        }
     }
 
     pub fn logarithm(&self, normals: &[Normal]) -> f64 {
         let log_below = |objective: usize, end: usize| {
-            let (Knot { warped, slope }, Normal { mean, deviation }) = (&self.knots[objective][end - 1], normals[objective]);
+            let (Knot { warped, slope }, Normal { mean, deviation }) =
+                (&self.knots[objective][end - 1], normals[objective]);
             (slope * deviation).ln() + log_improvement((warped - mean) / deviation)
         };
         let objectives = || 0..self.knots.len();
-        let Some(boxes) = &self.boxes else { return objectives().map(|objective| log_below(objective, 1)).sum() };
+        let Some(boxes) = &self.boxes else {
+            return objectives().map(|objective| log_below(objective, 1)).sum();
+        };
         let integrals = |(knots, &Normal { mean, deviation }): (&Vec<Knot>, &Normal)| {
             let (mut sums, mut before) = (vec![0.0; knots.len() + 1], 0.0);
             for (at, knot) in knots.iter().enumerate() {
@@ -101,7 +115,8 @@ impl Gain {
             sum if sum > TINY => sum.ln(),
             // So far from the front, the nearest corner is all that counts.
             _ => {
-                let corners = boxes.boxes.iter().map(|sides| objectives().map(|at| log_below(at, sides[at].1)).sum());
+                let corners =
+                    boxes.boxes.iter().map(|sides| objectives().map(|at| log_below(at, sides[at].1)).sum());
                 corners.fold(f64::MIN, f64::max)
             }
         }
@@ -113,7 +128,10 @@ fn knots(values: &[f64], (warp, spread): &(Warp, f64)) -> Vec<Knot> {
     let knot = |at: usize| {
         let (warped, before) = (warp.apply(values[at]), values[at.saturating_sub(1)]);
         let rise = warped - warp.apply(before);
-        Knot { warped, slope: if rise > 1e-6 { (values[at] - before) / rise } else { warp.unit(warped) } / spread }
+        Knot {
+            warped,
+            slope: if rise > 1e-6 { (values[at] - before) / rise } else { warp.unit(warped) } / spread,
+        }
     };
     (0..values.len()).map(knot).collect()
 }
@@ -129,16 +147,21 @@ mod tests {
         let (warp, draws) = (Warp::new(&[-1.0, 1.0], 0.0), 8192);
         for objectives in 1..=3 {
             let point = |index: u64| (0..objectives).map(|at| sobol(5, index, at)).collect();
-            let (front, reference): (Vec<Vec<f64>>, _) = ((0..12).map(point).collect(), vec![0.9; objectives]);
-            let normals: Vec<Normal> =
-                (0..objectives).map(|at| Normal { mean: 0.2 + 0.1 * at as f64, deviation: 0.3 - 0.1 * at as f64 }).collect();
+            let (front, reference): (Vec<Vec<f64>>, _) =
+                ((0..12).map(point).collect(), vec![0.9; objectives]);
+            let normals: Vec<Normal> = (0..objectives)
+                .map(|at| Normal { mean: 0.2 + 0.1 * at as f64, deviation: 0.3 - 0.1 * at as f64 })
+                .collect();
             let gain = |draw: u64| {
-                let value = |(at, normal): (usize, &Normal)| normal.mean + normal.deviation * normal_quantile(sobol(6, draw, at));
+                let value = |(at, normal): (usize, &Normal)| {
+                    normal.mean + normal.deviation * normal_quantile(sobol(6, draw, at))
+                };
                 let with = [front.clone(), vec![normals.iter().enumerate().map(value).collect()]].concat();
                 hypervolume(&with, &reference).unwrap() - hypervolume(&front, &reference).unwrap()
             };
             let sampled = (0..draws).map(gain).sum::<f64>() / draws as f64;
-            let exact = Gain::beyond(&front, &reference, &vec![(warp, 1.0); objectives]).logarithm(&normals).exp();
+            let exact =
+                Gain::beyond(&front, &reference, &vec![(warp, 1.0); objectives]).logarithm(&normals).exp();
             assert!((exact / sampled - 1.0).abs() < 0.005, "{objectives}: {exact} {sampled}");
         }
     }
@@ -147,7 +170,8 @@ mod tests {
     fn the_logarithm_keeps_falling_smoothly_where_the_gain_underflows() {
         let scales = [(Warp::new(&[-1.0, 1.0], 0.0), 1.0); 2];
         let gain = Gain::beyond(&[vec![0.0, 0.5], vec![0.5, 0.0]], &[1.0, 1.0], &scales);
-        let at = |step: i32| gain.logarithm(&[Normal { mean: 0.5 + 0.01 * f64::from(step), deviation: 0.01 }; 2]);
+        let at =
+            |step: i32| gain.logarithm(&[Normal { mean: 0.5 + 0.01 * f64::from(step), deviation: 0.01 }; 2]);
         for step in 10..200 {
             let fall = at(step) - at(step + 1);
             assert!((fall / f64::from(2 * step + 1) - 1.0).abs() < 0.05, "{step}: {fall}");

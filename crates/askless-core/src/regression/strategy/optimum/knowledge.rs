@@ -31,13 +31,18 @@ impl Rule for KnowledgeGradient {
         let view = situation.candidates.select(&contenders);
         let normals: Vec<_> = (0..contenders.len()).map(|at| scene.normals(&view.latents(at))).collect();
         let joints: Vec<_> = (0..scene.objectives).map(|objective| scene.joint(objective, &view)).collect();
-        let choices: Vec<usize> = (0..normals.len()).filter(|&at| scene.feasibility(&normals[at]).exp() > 0.5).collect();
+        let choices: Vec<usize> =
+            (0..normals.len()).filter(|&at| scene.feasibility(&normals[at]).exp() > 0.5).collect();
         let nodes = Quadrature::new(scene.objectives);
         let gain = |asked: usize| {
-            let reach = |(covariance, noises): &(faer::Mat<f64>, Vec<f64>)| covariance[(asked, asked)].max(0.0) + noises[asked];
+            let reach = |(covariance, noises): &(faer::Mat<f64>, Vec<f64>)| {
+                covariance[(asked, asked)].max(0.0) + noises[asked]
+            };
             let reaches: Vec<f64> = joints.iter().map(|joint| reach(joint).sqrt()).collect();
             let best = |z: &[f64]| {
-                let lead = |&at: &usize| target.lead(|j| normals[at][j].mean + z[j] * joints[j].0[(at, asked)] / reaches[j]);
+                let lead = |&at: &usize| {
+                    target.lead(|j| normals[at][j].mean + z[j] * joints[j].0[(at, asked)] / reaches[j])
+                };
                 choices.iter().chain([&asked]).map(lead).fold(f64::MIN, f64::max)
             };
             let now = best(&vec![0.0; joints.len()]);

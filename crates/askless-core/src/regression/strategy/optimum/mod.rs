@@ -143,7 +143,9 @@ fn choose(rule: &dyn Rule, round: &mut Round<'_>, count: usize) -> Result<()> {
                 round.pick(place, reason, Some(rule.score(rating)));
             }
         }
-        let Some(place) = round.waiting().last().filter(|_| round.picked() == wanted && wanted < goal) else { break };
+        let Some(place) = round.waiting().last().filter(|_| round.picked() == wanted && wanted < goal) else {
+            break;
+        };
         let level = round.domain.goal.level_of(place);
         supposed.push((round.domain.sites([place]), 0..level + 1));
         if level == round.domain.goal.top() {

@@ -27,7 +27,9 @@ impl Rule for Probability {
 
     fn judge<'a>(&'a self, situation: &Situation<'a>) -> Result<Judge<'a>> {
         let target = situation.target().warped;
-        Ok(Box::new(move |prospect| Ok(prospect.per_cost(log_chance(&target, self.margin, prospect.normals)))))
+        Ok(Box::new(move |prospect| {
+            Ok(prospect.per_cost(log_chance(&target, self.margin, prospect.normals)))
+        }))
     }
 }
 

@@ -22,7 +22,8 @@ impl Record {
         let (goal, answers) = (&round.domain.goal, &round.progress.answers);
         let met = answers.iter().filter(|answer| answer.is_feasible(&goal.aims)).map(|answer| &answer.place);
         let counts = |place: &&Place| goal.level_of(place) == goal.top() && round.domain.allows(place);
-        let mut record = Self { results: Vec::new(), places: Vec::new(), front: Vec::new(), reference: Vec::new() };
+        let mut record =
+            Self { results: Vec::new(), places: Vec::new(), front: Vec::new(), reference: Vec::new() };
         record.add(round, scene, met.chain(round.waiting()).filter(counts).collect());
         record
     }
@@ -54,7 +55,8 @@ impl Record {
     /// the best so far by a Chebyshev scalarisation with random weights (Golovin and Zhang 2020).
     pub fn target(&self, scene: &Scene<'_>, seed: u64) -> Target {
         let (mut random, front) = (Random::new(seed), self.front());
-        let mut weights: Vec<f64> = self.reference.iter().map(|_| 0.02 - (1.0 - f64::from(random.unit())).ln()).collect();
+        let mut weights: Vec<f64> =
+            self.reference.iter().map(|_| 0.02 - (1.0 - f64::from(random.unit())).ln()).collect();
         let mean = weights.iter().sum::<f64>() / weights.len() as f64;
         weights.iter_mut().for_each(|weight| *weight /= mean);
         let way = |at: usize| {
@@ -63,8 +65,10 @@ impl Record {
         };
         let ray: Vec<f64> = (0..weights.len()).map(way).collect();
         let reach = front.iter().map(|point| pareto::reach(point, &self.reference, &ray)).fold(0.0, f64::max);
-        let point: Vec<f64> = self.reference.iter().zip(ray).map(|(worst, way)| worst - reach * way).collect();
-        let warped = point.iter().zip(&scene.forecasts).map(|(&value, forecast)| forecast.warp.apply(value)).collect();
+        let point: Vec<f64> =
+            self.reference.iter().zip(ray).map(|(worst, way)| worst - reach * way).collect();
+        let warped =
+            point.iter().zip(&scene.forecasts).map(|(&value, forecast)| forecast.warp.apply(value)).collect();
         Target { point, warped, weights }
     }
 }
@@ -80,7 +84,9 @@ pub(crate) struct Target {
 impl Target {
     /// By how much the objectives, as `value` gives each in the units of its normal, all beat it.
     pub fn lead(&self, value: impl Fn(usize) -> f64) -> f64 {
-        (0..self.warped.len()).map(|at| (self.warped[at] - value(at)) / self.weights[at]).fold(f64::MAX, f64::min)
+        (0..self.warped.len())
+            .map(|at| (self.warped[at] - value(at)) / self.weights[at])
+            .fold(f64::MAX, f64::min)
     }
 
     /// The lead if each objective comes out so many deviations better than expected.

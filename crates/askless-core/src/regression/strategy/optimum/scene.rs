@@ -97,9 +97,11 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     /// With nothing supposed.
     pub fn new(round: &Round<'a>) -> Result<Self> {
-        let mut outputs: Vec<&Output<'_>> = round.outputs.iter().filter(|output| output.aim != Aim::Cost).collect();
+        let mut outputs: Vec<&Output<'_>> =
+            round.outputs.iter().filter(|output| output.aim != Aim::Cost).collect();
         outputs.sort_by_key(|output| !output.aim.is_objective());
-        let (mut forecasts, mut parts, site) = (Vec::new(), Vec::new(), round.domain.sites(round.taken().take(1)));
+        let (mut forecasts, mut parts, site) =
+            (Vec::new(), Vec::new(), round.domain.sites(round.taken().take(1)));
         for output in outputs {
             let first = parts.len();
             for (factor, layer) in output.surrogate.layers() {
@@ -121,7 +123,9 @@ impl<'a> Scene<'a> {
 
     /// Takes a site to be answered at these levels, and keeps `view` up to date.
     pub fn suppose(&mut self, site: &Sites, levels: Range<usize>, view: &mut View) {
-        for (part, tracked) in self.parts.iter_mut().zip(&mut view.0).filter(|(part, _)| levels.contains(&part.level)) {
+        for (part, tracked) in
+            self.parts.iter_mut().zip(&mut view.0).filter(|(part, _)| levels.contains(&part.level))
+        {
             part.belief.suppose(site, [tracked]);
         }
     }
@@ -138,7 +142,11 @@ impl<'a> Scene<'a> {
         means
     }
 
-    fn parts_of<'s>(&'s self, forecast: &Forecast<'_>, latents: &'s [Latent]) -> impl Iterator<Item = (&'s Part<'a>, &'s Latent)> {
+    fn parts_of<'s>(
+        &'s self,
+        forecast: &Forecast<'_>,
+        latents: &'s [Latent],
+    ) -> impl Iterator<Item = (&'s Part<'a>, &'s Latent)> {
         self.parts[forecast.parts.clone()].iter().zip(&latents[forecast.parts.clone()])
     }
 
@@ -160,8 +168,10 @@ impl<'a> Scene<'a> {
 
     /// For each constraint on the outputs, by how many deviations it is expected to hold.
     fn margins(&self, normals: &[Normal]) -> impl Iterator<Item = (usize, f64)> {
-        let limits = self.forecasts.iter().enumerate().filter(|(_, forecast)| forecast.output.aim == Aim::Limit);
-        limits.map(|(at, forecast)| (at, (forecast.warp.apply(0.0) - normals[at].mean) / normals[at].deviation))
+        let limits =
+            self.forecasts.iter().enumerate().filter(|(_, forecast)| forecast.output.aim == Aim::Limit);
+        limits
+            .map(|(at, forecast)| (at, (forecast.warp.apply(0.0) - normals[at].mean) / normals[at].deviation))
     }
 
     /// The logarithm of the chance that every constraint on the outputs holds.
@@ -171,7 +181,10 @@ impl<'a> Scene<'a> {
 
     /// Whether these values of the outputs, in their own units, meet the constraints.
     pub fn is_feasible(&self, values: &[f64]) -> bool {
-        self.forecasts.iter().zip(values).all(|(forecast, &value)| forecast.output.aim != Aim::Limit || value <= 0.0)
+        self.forecasts
+            .iter()
+            .zip(values)
+            .all(|(forecast, &value)| forecast.output.aim != Aim::Limit || value <= 0.0)
     }
 
     /// Objectives count in full, and a constraint as far as it is in doubt.
@@ -206,16 +219,25 @@ impl<'a> Scene<'a> {
                 true => 1.0,
                 false => part.factor * part.slope(view.latents(at)[index].normal) / forecast.warp.unit(0.0),
             };
-            let (slopes, own): (Vec<f64>, _) = ((0..count).map(slope).collect(), part.belief.covariance(tracked, tracked));
+            let (slopes, own): (Vec<f64>, _) =
+                ((0..count).map(slope).collect(), part.belief.covariance(tracked, tracked));
             sum += Mat::from_fn(count, count, |a, b| slopes[a] * slopes[b] * own[(a, b)]);
-            noises = slopes.iter().zip(&tracked.outlook.noise).map(|(slope, noise)| slope * slope * noise).collect();
+            noises = slopes
+                .iter()
+                .zip(&tracked.outlook.noise)
+                .map(|(slope, noise)| slope * slope * noise)
+                .collect();
         }
         (sum, noises)
     }
 
     /// A function of what the parts say of one site, and its gradient by the site's axes. The posteriors'
     /// gradients are analytic, and the function's own are central differences.
-    pub fn sloped(&self, site: &Sites, function: impl Fn(&[Latent]) -> Result<f64>) -> Result<(f64, Vec<f64>)> {
+    pub fn sloped(
+        &self,
+        site: &Sites,
+        function: impl Fn(&[Latent]) -> Result<f64>,
+    ) -> Result<(f64, Vec<f64>)> {
         let (view, mut gradient) = (self.view(site), vec![0.0; site.width()]);
         let mut latents = view.latents(0);
         for (index, part) in self.parts.iter().enumerate().filter(|(_, part)| part.factor != 0.0) {
@@ -223,8 +245,10 @@ impl<'a> Scene<'a> {
             let step = 1e-3 * held.deviation;
             let mut slope = |along: (f64, f64)| {
                 let mut at = |step: f64| {
-                    latents[index].normal =
-                        Normal { mean: held.mean + along.0 * step, deviation: held.deviation + along.1 * step };
+                    latents[index].normal = Normal {
+                        mean: held.mean + along.0 * step,
+                        deviation: held.deviation + along.1 * step,
+                    };
                     function(&latents)
                 };
                 Ok::<_, crate::Error>((at(step)? - at(-step)?) / (2.0 * step))

@@ -46,7 +46,8 @@ impl Field {
     /// Enough candidates for `count` questions.
     pub fn new(round: &Round<'_>, scene: &Scene<'_>, record: &Record, count: usize) -> Result<Self> {
         let front = record.front();
-        let promise = |sites: &Sites| scene.means(sites).iter().map(|means| promise(scene, &front, means)).collect();
+        let promise =
+            |sites: &Sites| scene.means(sites).iter().map(|means| promise(scene, &front, means)).collect();
         let Candidates { mut places, complete, .. } = match scene.objectives {
             0 => Candidates::new(round, count)?,
             _ => Candidates::promising(round, count, &promise)?,
@@ -59,8 +60,10 @@ impl Field {
                 order.sort_by(|&a, &b| record.results[a][0].total_cmp(&record.results[b][0]));
                 order.truncate(NEARBY.1);
             }
-            let (mut random, centres) =
-                (Random::new(round.fresh_seed()), round.domain.sites(order.iter().map(|&at| &record.places[at])));
+            let (mut random, centres) = (
+                Random::new(round.fresh_seed()),
+                round.domain.sites(order.iter().map(|&at| &record.places[at])),
+            );
             for index in 0..if order.is_empty() { 0 } else { NEARBY.0 } {
                 let step = 0.3 * 0.01f64.powf(random.unit().into());
                 places.extend(shaken(round, space, &centres.row(index % order.len()), step, &mut random));
@@ -91,18 +94,27 @@ impl Field {
         let Situation { round, scene, .. } = *situation;
         let rated = self.rated(situation, judge, true)?;
         let mut found: Vec<Rated> = rated.iter().map(|(_, rated)| rated.clone()).collect();
-        let (Some(space), Some(drawn), true) = (round.domain.space(), self.drawn, climbs) else { return Ok(found) };
+        let (Some(space), Some(drawn), true) = (round.domain.space(), self.drawn, climbs) else {
+            return Ok(found);
+        };
         let order = || rated.iter().map(|(at, _)| *at);
-        let starts = order().filter(|&at| at < drawn).take(STARTS.0).chain(order().filter(|&at| at >= drawn).take(STARTS.1));
-        let tops = starts.collect::<Vec<_>>().into_par_iter().map(|at| self.climb(situation, judge, space, at));
+        let starts = order()
+            .filter(|&at| at < drawn)
+            .take(STARTS.0)
+            .chain(order().filter(|&at| at >= drawn).take(STARTS.1));
+        let tops =
+            starts.collect::<Vec<_>>().into_par_iter().map(|at| self.climb(situation, judge, space, at));
         let mut tries: Vec<Place> = tops.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let is_rough = space.inputs().iter().any(|input| input.levels().is_some())
             || !round.is_even()
             || round.domain.goal.value.is_some();
-        let (mut steps, mut random) = (SHAKES.0.iter().filter(|_| is_rough), Random::new(!round.fresh_seed()));
+        let (mut steps, mut random) =
+            (SHAKES.0.iter().filter(|_| is_rough), Random::new(!round.fresh_seed()));
         loop {
             let best = Self::of(round, scene, tries)?.rated(situation, judge, false)?.into_iter().next();
-            if let Some((_, best)) = best.filter(|(_, best)| found.first().is_none_or(|first| best.0 > first.0)) {
+            if let Some((_, best)) =
+                best.filter(|(_, best)| found.first().is_none_or(|first| best.0 > first.0))
+            {
                 found.insert(0, best);
             }
             let Some((&step, (_, best))) = steps.next().zip(found.first()) else { return Ok(found) };
@@ -112,7 +124,12 @@ impl Field {
     }
 
     /// The position of each place that is open at some level, with its best rating; the best first.
-    fn rated(&self, situation: &Situation<'_>, judge: &Judge<'_>, listed: bool) -> Result<Vec<(usize, Rated)>> {
+    fn rated(
+        &self,
+        situation: &Situation<'_>,
+        judge: &Judge<'_>,
+        listed: bool,
+    ) -> Result<Vec<(usize, Rated)>> {
         let (round, levels) = (situation.round, situation.round.affordable_levels());
         let mut rated = Vec::with_capacity(self.len());
         round.interrupt.check()?;
@@ -141,7 +158,8 @@ impl Field {
     ) -> Result<f64> {
         let (normals, top) = (scene.normals(latents), round.domain.goal.top());
         let insight = scene.insight(latents, &normals, level);
-        let credit = if level == top { 1.0 } else { insight.share / scene.insight(latents, &normals, top).share };
+        let credit =
+            if level == top { 1.0 } else { insight.share / scene.insight(latents, &normals, top).share };
         judge(&Prospect {
             place: &self.places[at],
             candidate: listed.then_some(at),
@@ -154,11 +172,19 @@ impl Field {
     }
 
     /// The top of the slope above one place, at the top fidelity and with its cost and risk held.
-    fn climb(&self, situation: &Situation<'_>, judge: &Judge<'_>, space: &Space, at: usize) -> Result<Option<Place>> {
+    fn climb(
+        &self,
+        situation: &Situation<'_>,
+        judge: &Judge<'_>,
+        space: &Space,
+        at: usize,
+    ) -> Result<Option<Place>> {
         let (Situation { round, scene, .. }, start) = (situation, self.sites.row(at));
         let (low, high) = round.domain.bounds_from(&start);
         let search = Search { low, high, evaluations: EVALUATIONS, tolerance: 1e-3 };
-        let fall = |latents: &[Latent]| Ok(-self.rate(situation, judge, (at, false), round.domain.goal.top(), latents)?);
+        let fall = |latents: &[Latent]| {
+            Ok(-self.rate(situation, judge, (at, false), round.domain.goal.top(), latents)?)
+        };
         let top = round.domain.constraints.minimise(space, &search, &start, |point| {
             round.interrupt.check()?;
             scene.sloped(&Sites::single(point), fall)
@@ -170,7 +196,9 @@ impl Field {
 /// How near the best guesses at a row come to the front, less how far they are from feasible.
 fn promise(scene: &Scene<'_>, front: &[Vec<f64>], means: &[f64]) -> f64 {
     let scaled = |at: usize, value: f64| value / scene.forecasts[at].output.spread;
-    let lead = |point: &Vec<f64>| (0..point.len()).map(|at| scaled(at, point[at] - means[at])).fold(f64::MIN, f64::max);
+    let lead = |point: &Vec<f64>| {
+        (0..point.len()).map(|at| scaled(at, point[at] - means[at])).fold(f64::MIN, f64::max)
+    };
     let is_limit = |at: &usize| scene.forecasts[*at].output.aim == crate::regression::Aim::Limit;
     let breach: f64 = (0..means.len()).filter(is_limit).map(|at| scaled(at, means[at]).max(0.0)).sum();
     front.iter().map(lead).reduce(f64::min).unwrap_or(0.0) - 3.0 * breach

@@ -20,14 +20,16 @@ impl Rule for Thompson {
 
     fn judge<'a>(&'a self, situation: &Situation<'a>) -> Result<Judge<'a>> {
         let (Situation { round, scene, .. }, target) = (situation, situation.target());
-        let (contenders, mut random) = (situation.contenders(&target, CONTENDERS), Random::new(!round.fresh_seed()));
+        let (contenders, mut random) =
+            (situation.contenders(&target, CONTENDERS), Random::new(!round.fresh_seed()));
         let view = situation.candidates.select(&contenders);
         let draw = |objective: usize| normal_draws(scene.joint(objective, &view).0, 1, &mut random);
         let errors: Vec<_> = (0..scene.objectives).map(draw).collect::<Result<_>>()?;
         Ok(Box::new(move |prospect| {
             // The others have no draw, and come after by their means.
             let drawn = prospect.candidate.and_then(|candidate| contenders.binary_search(&candidate).ok());
-            let lead = target.lead(|at| prospect.normals[at].mean + drawn.map_or(3.0, |row| errors[at][(row, 0)]));
+            let lead =
+                target.lead(|at| prospect.normals[at].mean + drawn.map_or(3.0, |row| errors[at][(row, 0)]));
             Ok(prospect.per_cost(log_gain(lead)))
         }))
     }

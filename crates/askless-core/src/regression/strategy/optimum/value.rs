@@ -23,13 +23,17 @@ impl Rule for NetValue {
             value * prospect.chance.exp() * prospect.credit - prospect.cost.unwrap_or(0.0)
         };
         let Some(value) = &round.domain.goal.value else {
-            let unit: f64 = scene.forecasts[..scene.objectives].iter().map(|each| each.output.spread).product();
+            let unit: f64 =
+                scene.forecasts[..scene.objectives].iter().map(|each| each.output.spread).product();
             let gain = Gain::of(situation, 0.0);
-            return Ok(Box::new(move |prospect| Ok(net(prospect, unit * gain.logarithm(prospect.normals).exp()))));
+            return Ok(Box::new(move |prospect| {
+                Ok(net(prospect, unit * gain.logarithm(prospect.normals).exp()))
+            }));
         };
         let best = scene.forecasts.first().filter(|_| scene.objectives > 0).map_or(f64::NAN, |first| {
             let record = situation.record;
-            first.output.aim.sign() * record.front.first().map_or(record.reference[0], |&at| record.results[at][0])
+            first.output.aim.sign()
+                * record.front.first().map_or(record.reference[0], |&at| record.results[at][0])
         });
         let nodes = Quadrature::new(scene.forecasts.len());
         Ok(Box::new(move |prospect| {
@@ -40,7 +44,10 @@ impl Rule for NetValue {
                     outputs[forecast.output.index] = forecast.output.aim.sign() * drawn;
                 }
                 // Far in a tail, a root or a logarithm of the output may not exist.
-                sum += Some(value(prospect.place, &outputs, best)?).filter(|value| value.is_finite()).unwrap_or(0.0) * weight;
+                sum += Some(value(prospect.place, &outputs, best)?)
+                    .filter(|value| value.is_finite())
+                    .unwrap_or(0.0)
+                    * weight;
             }
             Ok(net(prospect, sum))
         }))
