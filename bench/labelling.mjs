@@ -6,10 +6,24 @@ import { parseArgs } from "node:util";
 import { digits, measurements } from "../crates/askless-web/browser/pools.js";
 import { browserPath, chromium, Scratch } from "../crates/askless-web/browser/program.js";
 
-const SETTINGS = { rows: 100_000, columns: 20, classes: 5, rate: 5, keys: 300, labellers: 20, seconds: 30, seeds: 20 };
+const SETTINGS = {
+  rows: 100_000,
+  columns: 20,
+  classes: 5,
+  rate: 5,
+  keys: 300,
+  labellers: 20,
+  seconds: 30,
+  seeds: 20,
+};
 const options = Object.fromEntries(Object.keys(SETTINGS).map((name) => [name, { type: "string" }]));
-const { values, positionals } = parseArgs({ options: { ...options, help: { type: "boolean" } }, allowPositionals: true });
-const setting = Object.fromEntries(Object.entries(SETTINGS).map(([name, usual]) => [name, Number(values[name] ?? usual)]));
+const { values, positionals } = parseArgs({
+  options: { ...options, help: { type: "boolean" } },
+  allowPositionals: true,
+});
+const setting = Object.fromEntries(
+  Object.entries(SETTINGS).map(([name, usual]) => [name, Number(values[name] ?? usual)]),
+);
 
 function spread(times) {
   const sorted = times.toSorted((a, b) => a - b);
@@ -36,7 +50,10 @@ async function paced(count, step, start = performance.now()) {
 /** From a real key press until the next question has been drawn. */
 async function latency(scratch) {
   const truth = await serve(scratch);
-  const browser = await chromium.launch({ executablePath: browserPath(), args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({
+    executablePath: browserPath(),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
   try {
     const page = await browser.newPage();
     await page.goto(`${scratch.link}&name=first`);
@@ -47,7 +64,8 @@ async function latency(scratch) {
       const time = (pressed, before) => (resolve) => {
         // A task that is posted from a frame's callback runs once that frame has been drawn.
         const drawn = (id) => setTimeout(() => resolve({ id, time: performance.now() - pressed }));
-        const look = () => ([before, ""].includes(card.dataset.row) ? requestAnimationFrame(look) : drawn(card.dataset.row));
+        const look = () =>
+          [before, ""].includes(card.dataset.row) ? requestAnimationFrame(look) : drawn(card.dataset.row);
         requestAnimationFrame(look);
       };
       const watch = (event) => {
@@ -94,10 +112,15 @@ async function load(scratch) {
       card = await take(labeller, false);
       waits.push(performance.now() - start);
     };
-    await paced(setting.rate * setting.seconds, step, performance.now() + (1000 * at) / setting.labellers / setting.rate);
+    await paced(
+      setting.rate * setting.seconds,
+      step,
+      performance.now() + (1000 * at) / setting.labellers / setting.rate,
+    );
   };
   const follow = async () => {
-    for (let seen = ""; !isOver; await pause(250)) seen = `?seen=${(await scratch.call(`overview${seen}`)).version}`;
+    for (let seen = ""; !isOver; await pause(250))
+      seen = `?seen=${(await scratch.call(`overview${seen}`)).version}`;
   };
   const names = Array.from({ length: setting.labellers }, (_, at) => `labeller ${at}`);
   await Promise.all(names.map((name) => take(name, true)));
@@ -110,8 +133,12 @@ async function load(scratch) {
 
   const lines = scratch.run("export").split("\n").slice(1);
   const lost = [...given].filter(([id, kind]) => !lines[id].includes(`,${kind},given`)).length;
-  console.log(`load: ${given.size} answers from ${names.length} labellers, ${(given.size / seconds).toFixed(1)} a second`);
-  console.log(`  lost after a kill: ${lost}; handed out twice: ${twice}; drawn at random for want of a model: ${atRandom}`);
+  console.log(
+    `load: ${given.size} answers from ${names.length} labellers, ${(given.size / seconds).toFixed(1)} a second`,
+  );
+  console.log(
+    `  lost after a kill: ${lost}; handed out twice: ${twice}; drawn at random for want of a model: ${atRandom}`,
+  );
   console.log(`  answer on the disk: ${spread(times)}\n  and the hand refilled: ${spread(waits)}`);
   if (lost || twice) process.exitCode = 1;
 }
@@ -126,13 +153,19 @@ async function demo(scratch) {
       const [{ id }] = (await scratch.call("questions", { labeller: "you" })).cards;
       await scratch.call("answers", { labeller: "you", answers: [{ id, answer: { class: truth[id] } }] });
     }
-    const parts = await Promise.all([0, 500].map((offset) => scratch.call(`rest?limit=500&offset=${offset}`)));
+    const parts = await Promise.all(
+      [0, 500].map((offset) => scratch.call(`rest?limit=500&offset=${offset}`)),
+    );
     const rest = parts.flatMap(({ cards }) => cards);
-    scores.push((100 * rest.filter(({ id, suggestion }) => suggestion.class === truth[id]).length) / rest.length);
+    scores.push(
+      (100 * rest.filter(({ id, suggestion }) => suggestion.class === truth[id]).length) / rest.length,
+    );
     await scratch.kill();
   }
   const mean = scores.reduce((sum, score) => sum + score) / scores.length;
-  console.log(`demo: ${mean.toFixed(2)}% of the rest right over ${scores.length} seeds; worst ${Math.min(...scores).toFixed(1)}%`);
+  console.log(
+    `demo: ${mean.toFixed(2)}% of the rest right over ${scores.length} seeds; worst ${Math.min(...scores).toFixed(1)}%`,
+  );
 }
 
 const CASES = { latency, load, demo };

@@ -15,6 +15,7 @@ from . import _native
 from ._classifier import Classifier
 from ._functions import select, set_threads
 from ._learner import Learner, open
+from ._page import Page, demo
 from ._questions import Questions
 from ._records import Ran, Status, Told
 from ._simulate import Curves, simulate
@@ -45,6 +46,7 @@ __all__ = [
     "Learner",
     "ModelError",
     "NoAnswersError",
+    "Page",
     "ProjectError",
     "ProjectExistsError",
     "ProjectNotFoundError",
@@ -55,6 +57,7 @@ __all__ = [
     "Status",
     "Told",
     "UnknownIdError",
+    "demo",
     "open",
     "select",
     "set_threads",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
-from . import _columns, _custom, _keywords, _kinds, _native
+from . import _columns, _custom, _keywords, _kinds, _native, _page
 from ._labels import Labels
 from ._pool import Pool
 from ._questions import Questions
@@ -238,6 +238,32 @@ class Learner:
         return self.tell(
             ids, {self._settings.outputs[0]: [None] * len(ids), "askless_status": [status] * len(ids)}
         )
+
+    def label(
+        self,
+        *,
+        name: str | None = None,
+        overlap: float = 0.0,
+        lease: float | None = None,
+        host: str | None = None,
+        port: int | None = None,
+        allow_host: str | Sequence[str] = (),
+        open: bool = True,
+        wait: bool = True,
+    ) -> _page.Page:
+        """Answer in the browser, until Ctrl-C. The keywords are the flags of ``askless label``, in seconds.
+
+        With ``wait=False`` this returns at once, and the page is served until it is closed. Without a
+        ``path``, the answers last only as long as this learner.
+        """
+        served = _native.Server.label(
+            self._native, name, overlap, lease, _page.address(host, port, allow_host)
+        )
+        return _page.present(self._heed(served), open, wait)
+
+    def rename(self, old: Any, new: Any) -> int:
+        """Rename a class in every answer, or merge it into another. Returns how many answers it had."""
+        return self._heed(self._native.rename(*(_columns.id_texts([name])[0] for name in (old, new))))
 
     def run(
         self,

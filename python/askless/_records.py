@@ -81,6 +81,8 @@ class Status(Record):
     outputs: list[dict[str, Any]]
     #: Each class's ``name``, and how many rows are ``answered`` with it.
     classes: list[dict[str, Any]]
+    #: Who has labelled on the page: ``labellers``, their ``overlap``, its ``alpha`` and ``disagreements``.
+    team: dict[str, Any] | None
     #: What the model relies on, in plain words.
     relies_on: str | None
     better_than_guessing: bool | None

@@ -46,6 +46,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
         Error::UnknownId { .. } | Error::UnknownPoint { .. } => python::UnknownIdError::new_err(message),
         Error::NothingToUndo => python::NoAnswersError::new_err(message),
         Error::UnknownClass { .. }
+        | Error::Refused(_)
         | Error::UnknownStatus { .. }
         | Error::AnsweredAndSkipped { .. }
         | Error::Contradiction { .. }

@@ -158,6 +158,10 @@ impl Learner {
         as_json(self.call(py, |learner| learner.tell_table(&answers.0)))
     }
 
+    fn rename(&self, py: Python<'_>, old: &str, new: &str) -> Noted<usize> {
+        self.call(py, |learner| learner.rename_class(old, new))
+    }
+
     fn undo(&self, py: Python<'_>) -> Noted<usize> {
         self.call(py, |learner| Ok(learner.undo()?.rows))
     }

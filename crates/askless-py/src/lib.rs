@@ -10,6 +10,7 @@ mod custom;
 mod errors;
 mod functions;
 mod learner;
+mod page;
 mod run;
 mod settings;
 mod table;
@@ -24,6 +25,7 @@ mod _native {
         column::Column,
         functions::{Curves, main, select, set_threads, simulate},
         learner::{Learner, Questions},
+        page::Server,
         run::{Campaign, Job, run_command},
         settings::Settings,
         table::Table,

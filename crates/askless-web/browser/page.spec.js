@@ -20,7 +20,9 @@ test("the demonstration goes from a few answers to the rest classified", async (
 
   await page.getByRole("link", { name: "Stop asking" }).click();
   await expect(page.locator(".pair li")).toHaveCount(96);
-  const doubts = (await scratch.call("rest?class=7&limit=48")).cards.map((card) => card.guesses[0].probability);
+  const doubts = (await scratch.call("rest?class=7&limit=48")).cards.map(
+    (card) => card.guesses[0].probability,
+  );
   expect(doubts).toEqual(doubts.toSorted((a, b) => a - b));
   const first = page.locator(".pair li").first();
   await expect(first.locator("img")).toHaveJSProperty("naturalWidth", 28);
@@ -30,7 +32,10 @@ test("the demonstration goes from a few answers to the rest classified", async (
   await expect(page.getByText("After 13 answers")).toBeVisible();
 });
 
-test("a text project reaches its certificate, and shows no guess during the audit", async ({ page, scratch }) => {
+test("a text project reaches its certificate, and shows no guess during the audit", async ({
+  page,
+  scratch,
+}) => {
   const { rows, truth } = messages(1500);
   scratch.init(rows, ...FIXED, "--max-error", "0.1");
   await scratch.serve();
@@ -61,7 +66,10 @@ test("a text project reaches its certificate, and shows no guess during the audi
 
   await go(page, "Results");
   await expect(page.locator(".certificate")).toContainText(scratch.status().certificate.sentence);
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download" }).click()]);
+  const [file] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: "Download" }).click(),
+  ]);
   expect(readFileSync(await file.path(), "utf8")).toBe(scratch.run("export"));
 });
 
@@ -113,7 +121,11 @@ test("two labellers share the rows, and settle a disagreement", async ({ page, b
 
 test("markup in a row, a class, a name or a note is only text", async ({ page, scratch }) => {
   const markup = "<img src=x onerror=document.title='ran'><script>document.title='ran'</script>";
-  scratch.init(messages(30).rows.map(({ message }) => ({ [`<b>${markup}`]: `${markup} ${message}` })), "--classify", "<i>topic");
+  scratch.init(
+    messages(30).rows.map(({ message }) => ({ [`<b>${markup}`]: `${markup} ${message}` })),
+    "--classify",
+    "<i>topic",
+  );
   await scratch.serve();
   await enter(page, scratch, encodeURIComponent(markup));
   await expect(page.locator(".card")).toContainText(markup);
@@ -134,7 +146,11 @@ test("markup in a row, a class, a name or a note is only text", async ({ page, s
 
 test("rows are searched, corrected and merged, on screens that are accessible", async ({ page, scratch }) => {
   const { rows, truth } = messages(200);
-  scratch.init(rows.map((row, at) => ({ ...row, topic: at < 40 ? truth[at + Number(at === 0) * 100] : "" })), "--classify", "topic");
+  scratch.init(
+    rows.map((row, at) => ({ ...row, topic: at < 40 ? truth[at + Number(at === 0) * 100] : "" })),
+    "--classify",
+    "topic",
+  );
   await scratch.serve();
   await enter(page, scratch);
   await asked(page);

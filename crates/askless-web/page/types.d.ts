@@ -100,11 +100,11 @@ interface Overview {
 interface Point {
   answers: number;
   accuracy: number;
-  random: number | null;
 }
 
 interface Score {
   points: Point[];
+  random: Point[];
   wrong: string[];
 }
 

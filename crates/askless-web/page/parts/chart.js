@@ -8,8 +8,8 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [40, 310, 10, 164];
 /** Guessing gets half right, so the scale starts there. */
 const FLOOR = 0.5;
 
-/** @param {Point[]} points */
-export function chart(points) {
+/** @param {Score} score */
+export function chart({ points, random }) {
   const last = points.at(-1);
   const step = 4 * Math.ceil(Math.max(last?.answers ?? 0, 12) / 16);
   const end = step * Math.ceil(Math.max(last?.answers ?? 0, 12) / step);
@@ -17,10 +17,8 @@ export function chart(points) {
   const y = (/** @type {number} */ share) =>
     BOTTOM - ((BOTTOM - TOP) * (Math.max(share, FLOOR) - FLOOR)) / (1 - FLOOR);
 
-  const curve = (/** @type {"accuracy" | "random"} */ series) => {
-    const places = points.flatMap((point) =>
-      point[series] === null ? [] : [[x(point.answers), y(point[series])]],
-    );
+  const curve = (/** @type {string} */ series, /** @type {Point[]} */ along) => {
+    const places = along.map(({ answers, accuracy }) => [x(answers), y(accuracy)]);
     const [cx, cy] = places.at(-1) ?? [];
     return svg(
       "g",
@@ -47,7 +45,7 @@ export function chart(points) {
     levels,
     ticks,
     svg("text", { x: (LEFT + RIGHT) / 2, y: HEIGHT - 4, "text-anchor": "middle" }, "answers"),
-    curve("random"),
-    curve("accuracy"),
+    curve("random", random.slice(0, last?.answers ?? 0)),
+    curve("accuracy", points),
   );
 }

@@ -87,7 +87,7 @@ export function askName() {
   };
   const hint = () => "It is kept with your answers. Each person needs a name of their own.";
   return ask({
-    title: "Who is labelling?",
+    title: `Who is labelling ${state.overview.project ?? "here"}?`,
     label: "Your name",
     action: "Start",
     value: state.labeller,
@@ -119,7 +119,7 @@ export function help() {
   return show("Keys and settings", () => [
     h(
       "dl",
-      { class: "keys" },
+      { class: "keys", tabindex: -1, autofocus: true },
       KEYS.map(([key, action]) => h("div", {}, h("dt", {}, h("kbd", {}, key)), h("dd", {}, action))),
     ),
     setting(preferences.noGuesses, "Show the model’s guess and the words behind it"),

@@ -18,6 +18,7 @@ const PART = 48;
  * @property {string} path
  * @property {import("../api.js").Query} [query]
  * @property {[string, string]} empty The title and the text for a list with no rows.
+ * @property {(card: Card) => void} [prepare] Changes a row before it is shown.
  * @property {(card: Card) => Child} [badge] More to show on a row.
  */
 
@@ -79,6 +80,7 @@ const hasChoices = (/** @type {Card} */ card) => card.disputed || Boolean(card.a
  */
 function item(card, source, isTile) {
   const element = h("li", { "data-row": card.id });
+  source.prepare?.(card);
   const content = isTile ? pictures(card) : rowContent(card, true);
 
   /** @param {Verdict} answer */

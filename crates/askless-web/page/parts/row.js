@@ -7,6 +7,8 @@ import { counted, spoken } from "../wording.js";
 
 /** Up to this many characters, a text is set large, or as the title of a longer one. */
 const SHORT = 220;
+/** Neighbours in this list are far apart on the colour wheel. */
+const HUES = [255, 50, 150, 320, 95, 205, 15, 290, 125, 350];
 
 /** @param {Field} field */
 const isPicture = (field) => field.kind === "image" || field.kind === "molecule";
@@ -79,12 +81,12 @@ export function pictures(card) {
 }
 
 /**
- * The hue that stands for a class. Neighbours in the list are far apart on the colour wheel.
+ * The hue that stands for a class.
  * @param {string} name
  */
 export function hue(name) {
   const at = state.overview.classes?.findIndex((choice) => choice.name === name) ?? 0;
-  return (255 + 151 * Math.max(at, 0)) % 360;
+  return HUES[Math.max(at, 0) % HUES.length];
 }
 
 /** @param {Verdict} answer */

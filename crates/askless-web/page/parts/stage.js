@@ -24,6 +24,8 @@ export function stage(signal) {
   const [paintCard, paintTools] = [painter(card), painter(tools)];
   const tiles = sheet();
   const controls = dock(give);
+  const under = h("div", { class: "under" }, tools, last);
+  const element = h("section", { class: "stage" }, card, controls.element, under);
   let [isGrid, said, ahead] = [false, "", /** @type {unknown} */ (null)];
 
   /** @param {Verdict} verdict */
@@ -67,6 +69,7 @@ export function stage(signal) {
       paintCard([hand.last, state.overview.failure, state.overview.status?.done, state.trouble], waiting);
     } else if (isGrid) {
       paintCard("sheet", () => tiles.element);
+      element.classList.add("tall");
       tiles.show();
     } else {
       const isNew = hand.shown[0] !== first.id;
@@ -94,6 +97,8 @@ export function stage(signal) {
   /** @param {Card} row */
   function arrive(row) {
     card.scrollTop = 0;
+    // The card grows for the first row that needs the room, and stays so: the buttons must not jump about.
+    if (hasPicture(row) || card.scrollHeight > card.clientHeight) element.classList.add("tall");
     if (!matchMedia("(prefers-reduced-motion)").matches)
       card.firstElementChild?.animate({ opacity: [0.55, 1] }, 140);
     const cells = row.fields.map(({ name, value }) => `${name}: ${value}`).join(". ");
@@ -111,7 +116,7 @@ export function stage(signal) {
   });
   follow(draw, signal);
   refill();
-  return h("section", { class: "stage" }, card, controls.element, h("div", { class: "under" }, tools, last));
+  return element;
 }
 
 /**
@@ -126,12 +131,8 @@ function tool(picture, name, key, action) {
 
 /** @param {Card} row */
 function question(row) {
-  const heading = h(
-    "header",
-    {},
-    h("span", {}, `Row ${row.id}`),
-    !isDemo && h("span", {}, `${state.overview.outputs.join(", ")}?`),
-  );
+  const asked = isDemo ? "Which digit?" : `${state.overview.outputs.join(", ")}?`;
+  const heading = h("header", {}, h("b", {}, asked), h("span", {}, `Row ${row.id}`));
   return h("div", { class: "question" }, heading, rowContent(row, showsGuesses()), notes(row));
 }
 

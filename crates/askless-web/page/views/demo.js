@@ -1,6 +1,6 @@
 // ONE against SEVEN: label a few, watch the gain over random picks, then see the rest classified.
 
-import { get } from "../api.js";
+import { get, pause } from "../api.js";
 import { h, icon, painter } from "../dom.js";
 import { chart } from "../parts/chart.js";
 import { block } from "../parts/figures.js";
@@ -12,8 +12,10 @@ import { counted, grouped, percent } from "../wording.js";
 
 /** The number of answers from which stopping is suggested. */
 const ENOUGH = 12;
+/** Where the series of random picks end. */
+const MOST_PICKS = 100;
 
-let score = /** @type {Score} */ ({ points: [], wrong: [] });
+let score = /** @type {Score} */ ({ points: [], random: [], wrong: [] });
 let [marked, isMarking] = ["", false];
 
 /** Fetches the score, if the answers have changed since it was last. */
@@ -22,9 +24,15 @@ async function mark() {
   if (isMarking || answers === marked || state.trouble) return;
   isMarking = true;
   score = await get("demo").catch(() => score);
-  [marked, isMarking] = [answers, false];
+  const isBehind = score.random.length < Math.min(score.points.at(-1)?.answers ?? 0, MOST_PICKS);
   changed();
+  if (isBehind) await pause(300);
+  [marked, isMarking] = [isBehind ? "" : answers, false];
+  mark();
 }
+
+/** The accuracy of random picks after as many answers as the labeller has given. */
+const rival = () => score.random[(score.points.at(-1)?.answers ?? 0) - 1]?.accuracy;
 
 /** @type {View} */
 export function demoView(signal) {
@@ -35,13 +43,11 @@ export function demoView(signal) {
     const { answered } = state.overview.counts;
     action.className = answered >= ENOUGH ? "button primary" : "button";
     action.hidden = answered < 2;
-    paint(score.points, () =>
-      block("Right on the other digits", duel(), chart(score.points), h("p", {}, verdict())),
-    );
+    paint(score, () => block("Accuracy on the rest", duel(), chart(score), h("p", {}, verdict())));
   }, signal);
   const introduction = h(
     "section",
-    { class: "block" },
+    { class: "block introduction" },
     h("h1", {}, "One or seven?"),
     h(
       "p",
@@ -49,15 +55,15 @@ export function demoView(signal) {
       "Here are 1,000 handwritten digits with no labels. askless shows you those that it will learn most from. Press 1 or 7.",
     ),
   );
-  const panel = h("aside", { class: "panel", "aria-label": "Score" }, introduction, story, action, credit());
-  return h("main", { class: "split demo" }, stage(signal), panel);
+  const panel = h("aside", { class: "panel", "aria-label": "Score" }, story, action, credit());
+  return h("main", { class: "split demo" }, introduction, stage(signal), panel);
 }
 
 function duel() {
   const last = score.points.at(-1);
   const side = (
     /** @type {string} */ style,
-    /** @type {number | null | undefined} */ share,
+    /** @type {number | undefined} */ share,
     /** @type {string} */ name,
   ) =>
     h(
@@ -70,7 +76,7 @@ function duel() {
     "div",
     { class: "duel" },
     side("accuracy", last?.accuracy, "askless’s picks"),
-    side("random", last?.random, "random picks"),
+    side("random", rival(), "random picks"),
   );
 }
 
@@ -81,9 +87,8 @@ function verdict() {
     return "The true digits are known, so the model is marked after each answer.";
   const rest = state.overview.counts.rows - last.answers;
   const own = `After ${counted(last.answers, "answer")}: ${counted(score.wrong.length, "mistake")} in ${grouped(rest)}.`;
-  return last.random === null
-    ? own
-    : `${own} As many random picks leave ${grouped((1 - last.random) * rest)}, on average.`;
+  const random = rival();
+  return random ? `${own} As many random picks leave ${grouped((1 - random) * rest)} on average.` : own;
 }
 
 function credit() {
@@ -96,7 +101,7 @@ function credit() {
 
 /** @type {View} */
 export function demoResultsView(signal) {
-  const [headline, columns] = [h("div", { class: "outcome" }), h("div", { class: "pair" })];
+  const [headline, columns] = [h("div", { class: "outcome" }), h("div", { class: "pair demo" })];
   const [paintHeadline, paintColumns] = [painter(headline), painter(columns)];
   const badge = (/** @type {Card} */ { id }) =>
     score.wrong.includes(id) &&
@@ -114,9 +119,9 @@ export function demoResultsView(signal) {
   follow(() => {
     mark();
     const more = h("a", { class: "button", href: "#label" }, "Answer more");
-    paintHeadline(score.points, () => [duel(), h("p", {}, verdict()), more]);
+    paintHeadline(score, () => [duel(), h("p", {}, verdict()), more]);
     paintColumns(
-      score,
+      [score.points.at(-1), score.wrong],
       () => score.points.length > 0 && [column("1", "Labelled one"), column("7", "Labelled seven")],
     );
   }, signal);

@@ -27,13 +27,12 @@ export function labelView(signal) {
         ),
       progress(),
       quality(status),
-      status?.advice.length
-        ? block(
-            "Advice",
-            status.advice.map((line) => h("p", {}, line)),
-          )
-        : null,
       why(card),
+      Boolean(status?.advice.length) &&
+        block(
+          "Advice",
+          status?.advice.map((line) => h("p", {}, line)),
+        ),
     ]);
   }, signal);
   return h("main", { class: "split" }, h("h1", { class: "unseen" }, "Label"), question, panel);
@@ -76,7 +75,7 @@ function why(card) {
     " ",
     weights.some((weight) => weight < 0) && h("mark", { class: "against" }, "words against"),
   ];
-  return block(
+  const section = block(
     "Why this row",
     h("p", {}, sentence(card.reason)),
     guess &&
@@ -89,4 +88,6 @@ function why(card) {
       ),
     guess && weights.length > 0 && h("p", { class: "legend" }, legend),
   );
+  section.classList.add("why");
+  return section;
 }

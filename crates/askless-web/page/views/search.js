@@ -20,7 +20,7 @@ export function searchView(signal) {
       "No row matches",
       "Only rows with no answer are searched. Try fewer words, or others.",
     ]);
-    rows.load({ path: "search", query: { words: input.value }, empty });
+    rows.load({ path: "search", query: { words: input.value }, empty, prepare: marker(input.value) });
   };
   queueMicrotask(() => input.focus());
   const form = h(
@@ -35,4 +35,17 @@ export function searchView(signal) {
     form,
     rows.element,
   );
+}
+
+/**
+ * Marks the words of a row that start with any of those typed.
+ * @param {string} typed
+ */
+function marker(typed) {
+  const words = typed.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const pattern = new RegExp(`(?<![\\p{Ll}\\p{N}])((?:${words.join("|")})\\p{Ll}*)`, "iu");
+  return (/** @type {Card} */ card) => {
+    for (const field of card.fields)
+      field.pieces = field.value.split(pattern).map((text, at) => ({ text, weight: at % 2 ? 0.6 : 0 }));
+  };
 }

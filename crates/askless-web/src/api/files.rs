@@ -55,9 +55,8 @@ async fn export(site: Shared, Query(query): Query<Export>) -> Result<Response, P
     let format = query.format.unwrap_or_else(|| "csv".into());
     let disposition = format!("attachment; filename*=UTF-8''labels.{}", escaped(&format));
     let bytes = on(site, move |site| {
-        let (table, mut bytes) = (site.desk.export(query.fill)?, Vec::new());
-        askless::data::write_csv(&table, &mut bytes, &Default::default())?;
-        Ok(bytes)
+        let table = site.desk.export(query.fill)?;
+        askless::in_threads(|| Ok(askless::data::write_bytes(&table, &format, &Default::default())?))
     });
     Ok(([(header::CONTENT_DISPOSITION, disposition)], bytes.await?).into_response())
 }

@@ -38,6 +38,8 @@ pub(super) struct State {
     /// When the trainer began what it is doing.
     pub busy_since: Option<Instant>,
     pub hints: HashMap<RowId, Hint>,
+    /// While the trainer asks, how many questions there were before. Later ones have no hints yet.
+    pub hinted: Option<u64>,
     pub closed: bool,
     /// How many questions each labeller holds at once, and when they last asked.
     hands: HashMap<String, (usize, Instant)>,

@@ -7,7 +7,7 @@ use askless_core::RowId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::is_blind;
-use crate::project::{Act, Asked, Deed, Entry, Event, Lease, Ledger};
+use crate::project::{Act, Asked, Deed, Entry, Event, Lease, Ledger, Standing};
 use crate::{Learner, Result};
 
 const AT_RANDOM: &str = "drawn at random, because the model had no question ready";
@@ -66,7 +66,14 @@ impl<'a> Hands<'a> {
 
 impl Learner {
     /// Makes a labeller's hand `size` questions, as far as there are any, and gives them oldest first.
-    pub(super) fn deal(&mut self, labeller: &str, size: usize, term: Duration) -> Result<Vec<RowId>> {
+    /// Of the project's questions, those after the first `ready` are not dealt yet.
+    pub(super) fn deal(
+        &mut self,
+        labeller: &str,
+        size: usize,
+        term: Duration,
+        ready: u64,
+    ) -> Result<Vec<RowId>> {
         self.project.record(|ledger| {
             let hands = Hands::new(ledger, now());
             let until = hands.now.saturating_add(milliseconds(term));
@@ -76,6 +83,8 @@ impl Learner {
             // A question whose holder has gone comes first, since an audit cannot get past it.
             let (lapsed, unheld): (Vec<_>, Vec<_>) =
                 hands.free().into_iter().partition(|row| ledger.team().leases.contains_key(row));
+            let is_ready = |row: &RowId| matches!(ledger.standing(*row), Some(Standing::Pending { turn, .. }) if *turn <= ready);
+            let unheld = unheld.into_iter().take_while(is_ready);
             let offered = lapsed.into_iter().chain(hands.seconds_for(labeller)).chain(unheld);
             let dealt: Vec<RowId> = offered.filter(is_new).take(size - held.len()).collect();
 

@@ -172,10 +172,11 @@ impl Desk {
     fn deal(&self, labeller: &str, size: usize, draw: bool) -> Result<Hand> {
         let (labeller, term, board) = (labeller.to_owned(), self.sharing.lease, Arc::clone(&self.board));
         self.clerk.call(move |learner| {
-            let mut rows = learner.deal(&labeller, size, term)?;
+            let ready = board.lock().hinted.filter(|_| !draw).unwrap_or(u64::MAX);
+            let mut rows = learner.deal(&labeller, size, term, ready)?;
             if draw && rows.len() < size {
                 learner.ask_at_random(size - rows.len())?;
-                rows = learner.deal(&labeller, size, term)?;
+                rows = learner.deal(&labeller, size, term, ready)?;
             }
             let hint = |&row| Some((row, board.lock().hints.get(&row)?.clone()));
             let cards = learner.questions_for(&labeller, &rows, rows.iter().filter_map(hint).collect())?;

@@ -91,13 +91,15 @@ impl Trainer {
     fn restock(&mut self, count: usize) -> Result<()> {
         let started = Instant::now();
         self.gave_up = Some(self.changed());
-        let (asked, hints) = self.learner.call(|learner| {
+        self.board.lock().hinted = Some(self.learner.project.ledger().asked());
+        let outcome = self.learner.call(|learner| {
             // The model is of the answers as they are now, and more may be told before the questions are logged.
             let progress = learner.sought();
             let (questions, _) = learner.ask_until(count, (&[], ""), &learner.settings.stop.clone())?;
             let rows: Vec<RowId> = questions.iter().map(|question| RowId(question.position as u32)).collect();
             Ok((rows.len(), learner.hints(&progress, &rows)?))
-        })?;
+        });
+        let (asked, hints) = outcome.inspect_err(|_| self.board.lock().hinted = None)?;
         if asked == count {
             self.gave_up = None;
         }
@@ -107,6 +109,7 @@ impl Trainer {
                 state.hints.retain(|&row, _| matches!(ledger.standing(row), Some(Standing::Pending { .. })));
             }
             state.hints.extend(hints);
+            state.hinted = None;
             state.note_round(started.elapsed() + self.status_time);
             (state.failure, state.dry, state.supply) = (None, asked < count, state.supply + 1);
         });
