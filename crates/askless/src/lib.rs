@@ -64,6 +64,7 @@ mod threads;
 pub mod wording;
 
 pub use askless_core::regression::{Aim, Prediction};
+pub use askless_core::stop::{Estimate, Trend};
 pub use askless_core::{self as core, Interrupt, catalogue};
 pub use askless_data::{self as data, Picture, Reading, Role, Table, Task, set_progress};
 
@@ -75,9 +76,10 @@ pub use files::{Files, read, write};
 pub use formula::Argument;
 pub use learner::desk::{self, Desk};
 pub use learner::{
-    Added, Best, BestResult, BestSoFar, Campaign, ClassCount, Correction, Ending, EstimatedError,
-    FrontEstimate, Job, Learner, Match, Milestone, Outcome, OutputStatus, Question, Ranking, Run,
-    RunProgress, Sobol, Spend, Status, Told, Undone,
+    Accuracy, Added, Best, BestResult, BestSoFar, Campaign, Certificate, ClassAccuracy, ClassCount,
+    Correction, Ending, EstimatedError, Forecast, FrontEstimate, Job, Learner, Match, Milestone, Outcome,
+    OutputStatus, Question, Ranking, Recall, RoundMatch, Run, RunProgress, Sobol, Spend, Status, Told,
+    Undone,
 };
 pub use predictions::Predictions;
 pub use project::FORMAT_VERSION;

@@ -23,6 +23,9 @@ pub(crate) const SECONDS: &str = "askless_seconds";
 /// The columns that say something about an answer and nothing about the row.
 pub(crate) const BOOKKEEPING: [&str; 4] = [REASON, SCORE, STATUS, SOURCE];
 
+/// The reason of every question once an audit has begun, so that none can be told from another.
+pub const CHECK: &str = "a check of the rows that are left";
+
 pub(crate) const GIVEN: &str = "given";
 pub(crate) const MACHINE: &str = "machine";
 

@@ -59,6 +59,11 @@ impl History {
         self.firsts.partition_point(|&first| first < count)
     }
 
+    /// Between half and two thirds of the answers. It changes only at a retuning.
+    pub fn two_stages_ago(&self) -> usize {
+        GROWTH.powi(stage(self.rows.len().max(1)) - 2) as usize
+    }
+
     /// The numbers of answers at the last cold fit and at each update since.
     /// A new class forces a cold fit.
     pub fn steps(&self, updates: bool) -> &[usize] {

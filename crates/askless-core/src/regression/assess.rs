@@ -41,6 +41,28 @@ pub struct ErrorEstimate {
     pub relative: f64,
 }
 
+impl ErrorEstimate {
+    /// The error over pairs of a true value and its prediction, of which two or more must be finite.
+    pub fn measured(pairs: &[(f64, f64)]) -> Option<Self> {
+        let finite = pairs.iter().filter(|(truth, _)| truth.is_finite());
+        let (truths, errors): (Vec<f64>, Vec<f64>) =
+            finite.map(|(truth, value)| (*truth, value - truth)).unzip();
+        let (estimate, count) = (root_mean_square(errors.iter().copied()), errors.len() as f64);
+        let squares: Vec<f64> =
+            errors.iter().map(|error| (error / estimate.max(f64::MIN_POSITIVE)).powi(2)).collect();
+        // The delta method on the logarithm, with at least the spread that normal errors would have.
+        let doubt =
+            (crate::stop::Estimate::REACH * moments(&squares).1.max(2f64.sqrt()) / 2.0 / count.sqrt()).exp();
+        let relative = estimate / moments(&truths).1.max(1e-12 * estimate).max(f64::MIN_POSITIVE);
+        (errors.len() >= LEAST_CHECKS).then_some(Self {
+            estimate,
+            low: estimate / doubt,
+            high: estimate * doubt,
+            relative,
+        })
+    }
+}
+
 /// Shares of the region of interest.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Level {

@@ -58,6 +58,9 @@ impl Learner {
         let (questions, ending) = self.ask_until(count, included, &self.settings.stop.clone())?;
         match ending {
             Some(Ending::Exhausted) => self.note_shortfall(questions.len()),
+            Some(Ending::Budget) if !questions.is_empty() => {
+                self.notes.push("that is all of the budget".into())
+            }
             Some(ending) => self.notes.push(format!("nothing new is asked, because {ending}")),
             None => {}
         }
@@ -79,7 +82,17 @@ impl Learner {
             if let Some((row, standing)) = included.iter().find_map(|&row| Some((row, taken(ledger, row)?))) {
                 return Err(self.wrong_standing(row, standing));
             }
-            let (own, ending) = self.choose(count.saturating_sub(included.len()), included, stop)?;
+            let wanted = count.saturating_sub(included.len());
+            let (allowed, ending) = self.allowance(wanted, included, stop)?;
+            if let Some(checks) = self.choose_checks(allowed, included)? {
+                match self.reserve_checks(checks, (included, reason), seen)? {
+                    Some(questions) => return Ok((questions, ending)),
+                    None => self.refresh()?,
+                }
+                continue;
+            }
+            let (own, shortfall) = self.choose(allowed, included, stop)?;
+            let ending = shortfall.or(ending);
             let given =
                 included.iter().map(|&row| Choice { row, point: None, asked: Asked::because(reason) });
             let chosen: Vec<Choice> = given.chain(own).collect();
@@ -98,18 +111,39 @@ impl Learner {
 
     /// Why the next call would ask nothing, if it would not.
     pub(super) fn ending(&mut self, stop: &Stop) -> Result<Option<Ending>> {
-        if stop.min_score.is_some() { Ok(self.choose(1, &[], stop)?.1) } else { self.target_met(stop) }
+        match self.allowance(1, &[], stop)? {
+            (1, _) if stop.min_score.is_some() && !self.is_auditing() => Ok(self.choose(1, &[], stop)?.1),
+            (_, ending) => Ok(ending),
+        }
     }
 
-    /// The learner's own choices, and why they are fewer than `wanted` if they are.
-    fn choose(
+    /// How many of the `wanted` questions the candidates and the stop rules allow, and why if it is fewer.
+    fn allowance(
         &mut self,
         wanted: usize,
         included: &[RowId],
         stop: &Stop,
-    ) -> Result<(Vec<Choice>, Option<Ending>)> {
+    ) -> Result<(usize, Option<Ending>)> {
         let fresh = included.iter().filter(|&&row| self.project.ledger().standing(row).is_none()).count();
-        let count = self.candidates().map_or(wanted, |left| wanted.min(left.saturating_sub(fresh)));
+        let mut allowed = (wanted, None);
+        for (left, ending) in
+            [(self.candidates(), Ending::Exhausted), (self.budget_left(stop), Ending::Budget)]
+        {
+            if let Some(left) = left.map(|left| left.saturating_sub(fresh)).filter(|&left| left < allowed.0) {
+                allowed = (left, Some(ending));
+            }
+        }
+        let met = if wanted > 0 && self.candidates() != Some(0) { self.rule_met(stop)? } else { None };
+        Ok(met.map_or(allowed, |ending| (0, Some(ending))))
+    }
+
+    /// The strategy's choices, and why they are fewer than `count` if they are.
+    fn choose(
+        &mut self,
+        count: usize,
+        included: &[RowId],
+        stop: &Stop,
+    ) -> Result<(Vec<Choice>, Option<Ending>)> {
         if self.project.is_space() && count > MOST_POINTS {
             return Err(Error::setting(
                 "count",
@@ -118,7 +152,6 @@ impl Learner {
         }
         let chosen = match count {
             0 => Vec::new(),
-            _ if self.target_met(stop)?.is_some() => return Ok((Vec::new(), Some(Ending::TargetError))),
             _ if self.settings.classify.is_some() => self.choose_for_classes(count, included)?,
             _ => self.choose_for_numbers(count, included)?,
         };
@@ -126,7 +159,7 @@ impl Learner {
         if best.zip(stop.min_score).is_some_and(|(best, least)| f64::from(best) < least) {
             return Ok((Vec::new(), Some(Ending::MinScore)));
         }
-        let ending = (chosen.len() < wanted).then_some(Ending::Exhausted);
+        let ending = (chosen.len() < count).then_some(Ending::Exhausted);
         Ok((chosen, ending))
     }
 
@@ -200,7 +233,7 @@ impl Learner {
         self.questions(pending.iter().map(|(row, asked)| (*row, asked)))
     }
 
-    fn questions<'a>(
+    pub(super) fn questions<'a>(
         &mut self,
         asked: impl Iterator<Item = (RowId, &'a Asked)> + Clone,
     ) -> Result<Vec<Question>> {
@@ -318,7 +351,7 @@ pub(super) fn numbered(rows: &Table, positions: impl Iterator<Item = usize>) -> 
 }
 
 /// Why the user cannot have this row asked, if they cannot. A skipped row they can.
-fn taken(ledger: &Ledger, row: RowId) -> Option<&'static str> {
+pub(super) fn taken(ledger: &Ledger, row: RowId) -> Option<&'static str> {
     match ledger.standing(row)? {
         Standing::Pending { .. } => Some("already pending"),
         Standing::Answered { .. } => Some("already answered"),

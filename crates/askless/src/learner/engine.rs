@@ -3,11 +3,11 @@
 use askless_core::{Progress, regression};
 
 use super::{Learner, regressor};
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, encode};
 use crate::project::{Cache, Project};
 use crate::settings::pair;
 use crate::terms::Terms;
-use crate::{Error, Function, Model, Result, Settings, Strategy, custom};
+use crate::{Error, Function, Model, Region, Result, Settings, Strategy, custom};
 
 const FITTED: &str = "model";
 
@@ -111,6 +111,11 @@ impl Learner {
                 let (estimator, strategy) = pair(model, &self.settings.searching(strategy))?;
                 let mut core = askless_core::Learner::new(encoding.pool.clone(), estimator, strategy, *seed)?;
                 core.set_interrupt(self.interrupt.clone());
+                if let Region::Table(rows) = &self.settings.region {
+                    core.aim_at(
+                        encode(&encoding.encoder, rows, model.is_custom(), &self.interrupt)?.features,
+                    )?;
+                }
                 core.restore(&fitted);
                 Core::Classes(core.into())
             }

@@ -1,9 +1,12 @@
 //! The learner: one set of verbs over a project in memory or in a folder.
 
 mod ask;
+mod auditing;
 mod best;
+mod certificate;
 pub mod desk;
 mod engine;
+mod estimates;
 mod hits;
 mod locate;
 mod naming;
@@ -12,10 +15,12 @@ mod outputs;
 mod pictures;
 mod pool;
 mod predict;
+mod recall;
 mod run;
 mod search;
 mod spending;
 mod status;
+mod stopping;
 mod teamwork;
 mod tell;
 
@@ -26,12 +31,16 @@ use askless_core::{Interrupt, RowId};
 use askless_data::{Place, Reading, Table};
 
 pub use ask::Question;
+pub use auditing::Forecast;
 pub use best::{Best, BestResult, FrontEstimate, Milestone, Ranking};
+pub use certificate::Certificate;
 use engine::Engine;
+pub use estimates::{Accuracy, ClassAccuracy, RoundMatch};
 pub(crate) use numbers::regressor;
 pub use outputs::{EstimatedError, OutputStatus, Sobol};
 pub use pool::Added;
 pub(crate) use pool::inputs;
+pub use recall::Recall;
 pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
 pub use search::Match;
 pub use spending::{BestSoFar, Spend};

@@ -51,7 +51,7 @@ impl Learner {
                 if settings.classes.iter().any(|class| class == old) {
                     return Err(Refusal::NamedInSettings { class: old.into() }.into());
                 }
-                if super::desk::is_blind(ledger) {
+                if !ledger.trail().traces().is_empty() {
                     return Err(Refusal::Frozen.into());
                 }
                 others.retain(|class| *class != old);

@@ -168,7 +168,8 @@ impl Learner {
         if progress.answers.iter().all(|answer| answer.readings.iter().all(Option::is_none)) {
             return Ok(vec![None; self.settings.outputs().len()]);
         }
-        self.with_regressor(|core| core.assess(&progress))
+        let mut assessments = self.with_regressor(|core| core.assess(&progress))?;
+        self.test_outputs(&mut assessments).map(|()| assessments)
     }
 
     /// Whether every output with a target error has met it, even at the upper end of the error's interval.

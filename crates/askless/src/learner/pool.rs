@@ -37,11 +37,10 @@ impl Learner {
                 if settings.classify.is_none() {
                     regressor(settings, &terms, &settings.strategy, encoding, settings.seed)?;
                 }
+                super::estimates::check_tables(settings, encoding, &mut Vec::new())?;
                 let readings = encoding.map_or(&[][..], |encoding| encoding.encoder.readings());
                 match path {
-                    Some(path) => {
-                        Project::create(path, &settings.to_toml(readings), rows, &settings.region, entry)
-                    }
+                    Some(path) => Project::create(path, &settings.to_toml(readings), rows, settings, entry),
                     None => Project::in_memory(rows, entry),
                 }
             };

@@ -14,6 +14,7 @@ use crate::encoding::encode;
 use crate::ids::take;
 use crate::names::{self, GIVEN, MACHINE, SOURCE, STATUS};
 use crate::project::Standing;
+use crate::wording::counted;
 use crate::{Classifier, Predictions, Result, Strategy, classes};
 
 type Columns = Vec<(String, ArrayRef)>;
@@ -22,24 +23,25 @@ impl Learner {
     /// Predicts each row's class or outputs. Columns are matched by name. This works from the first answer on.
     pub fn predict(&mut self, rows: &Table) -> Result<Predictions> {
         self.call(|learner| {
-            let Some(name) = learner.settings.classify.clone() else {
-                let mut notes = Vec::new();
-                let outputs = learner.predict_numbers(rows, &mut notes)?;
-                return Ok(Predictions::of_numbers(&learner.settings, rows.rows(), outputs, notes));
-            };
-            learner.engine()?;
-            let encoded = encode(
-                &learner.encoding()?.encoder,
-                rows,
-                learner.settings.model.is_custom(),
-                &learner.interrupt,
-            )?;
-            let progress = learner.project.ledger().progress();
-            let predictions = learner
-                .with_classifier(&progress, |core, progress| core.predict(progress, &encoded.features))?;
-            let named = |class| learner.project.ledger().class(class);
-            Ok(Predictions::new(&name, &learner.classes(), named, &predictions, encoded.notes))
+            learner.note_audit();
+            learner.predictions(rows)
         })
+    }
+
+    pub(super) fn predictions(&mut self, rows: &Table) -> Result<Predictions> {
+        let Some(name) = self.settings.classify.clone() else {
+            let mut notes = Vec::new();
+            let outputs = self.predict_numbers(rows, &mut notes)?;
+            return Ok(Predictions::of_numbers(&self.settings, rows.rows(), outputs, notes));
+        };
+        self.engine()?;
+        let encoded =
+            encode(&self.encoding()?.encoder, rows, self.settings.model.is_custom(), &self.interrupt)?;
+        let progress = self.project.ledger().progress();
+        let predictions =
+            self.with_classifier(&progress, |core, progress| core.predict(progress, &encoded.features))?;
+        let named = |class| self.project.ledger().class(class);
+        Ok(Predictions::new(&name, &self.classes(), named, &predictions, encoded.notes))
     }
 
     pub(super) fn predict_numbers(
@@ -80,10 +82,12 @@ impl Learner {
     }
 
     /// Every row and column as it came, or every point of a space, with its answer if it has one, and
-    /// `askless_source`. Once the target error is met, this is [`export_filled`](Self::export_filled).
+    /// `askless_source`. Rows that the [`certificate`](Self::certificate) covers have their frozen label. Once a
+    /// rule says that the model is good enough, this is [`export_filled`](Self::export_filled).
     pub fn export(&mut self) -> Result<Table> {
         self.call(|learner| {
-            let fill = learner.target_met(&learner.settings.stop.clone())?.is_some();
+            let stop = learner.settings.stop.clone();
+            let fill = stop.max_error.is_none() && learner.goal_met(&stop)?.is_some();
             learner.exported(fill)
         })
     }
@@ -134,10 +138,27 @@ impl Learner {
                 core.classify(progress, &core.pool().features().clone())
             })?;
         }
-        let ledger = self.project.ledger();
-        let label =
-            |&row: &RowId| ledger.class_of(row).or_else(|| Some(ledger.class(*machine.get(row.index())?)));
-        Ok((vec![(name, text_column(rows.iter().map(label)))], vec![fill; rows.len()]))
+        let (ledger, certified) = (self.project.ledger(), self.certified_labels().unwrap_or_default());
+        let is_hidden = self.is_auditing();
+        let guess = |row: RowId| match ledger.standing(row) {
+            Some(Standing::Pending { .. }) if is_hidden => None,
+            _ => machine.get(row.index()).map(|&class| ledger.class(class)),
+        };
+        let frozen = |row: RowId| certified.get(row.index()).copied().flatten();
+        let labels: Vec<_> =
+            rows.iter().map(|&row| ledger.class_of(row).or(frozen(row)).or_else(|| guess(row))).collect();
+        let filled: Vec<bool> = labels.iter().map(Option::is_some).collect();
+        let unproven = filled.iter().filter(|filled| **filled).count()
+            - ledger.answers().len()
+            - certified.iter().flatten().count();
+        let column = text_column(labels);
+        if unproven > 0 && self.settings.stop.max_error.is_some() {
+            self.notes.push(format!("no certificate covers {}", counted(unproven, "machine label")));
+        }
+        if fill {
+            self.note_audit();
+        }
+        Ok((vec![(name, column)], filled))
     }
 
     /// The same for outputs. A row is the user's or the model's, never part each, and a failed one stays empty.

@@ -5,10 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{BestSoFar, Learner, OutputStatus, Spend};
+use super::{Accuracy, BestSoFar, Certificate, Forecast, Learner, OutputStatus, Recall, RoundMatch, Spend};
 use crate::project::Standing;
 use crate::wording::{counted, grouped, listed};
-use crate::{Ending, Error, Result};
+use crate::{Ending, Error, Result, Trend};
 
 /// A project's progress. Its `Display` is what `askless status` prints, and it serialises to the same JSON.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -58,10 +58,20 @@ pub struct Status {
     pub model_error: Option<String>,
     /// What is missing or wrong, and what to do about it.
     pub advice: Vec<String>,
-    /// No estimate of accuracy is made; the key is always there for scripts.
-    accuracy: (),
-    /// No certificate is issued; the key is always there for scripts.
-    certificate: (),
+    /// The share of new rows that a classifier gets right, once that can be told.
+    pub accuracy: Option<Accuracy>,
+    /// How much of what a search wants it has found.
+    pub recall: Option<Recall>,
+    /// How each round's answers compared with their predictions.
+    pub rounds: Vec<RoundMatch>,
+    /// What a classifier's latest answers have changed.
+    pub trend: Option<Trend>,
+    /// How many answers the certificate should take, if one is wanted.
+    pub forecast: Option<Forecast>,
+    /// Whether an audit is under way, so that whoever answers must not see the model's guesses.
+    pub auditing: bool,
+    /// What has been proven of the rows with no answer.
+    pub certificate: Option<Certificate>,
 }
 
 /// A class and how many answers it has.
@@ -85,6 +95,7 @@ impl Learner {
                 Err(error) => status.model_error = Some(error.to_string()),
             }
             status.advice = status.advise();
+            status.advice.extend(learner.advise_on_stopping(&status));
             status.advice.extend(learner.advise_on_best(status.best.as_ref()));
             let left_out = status.answered.saturating_sub(learner.placed_answers().count());
             if left_out > 0 {
@@ -119,7 +130,7 @@ impl Learner {
             status.ending = self.ending(&self.settings.stop.clone())?;
             status.done = status.ending.is_some();
         }
-        Ok(())
+        self.appraise(status)
     }
 
     /// The counts of [`status`](Self::status) alone, with no fit and no advice.
@@ -133,6 +144,8 @@ impl Learner {
         let count =
             |name: &str| ClassCount { name: name.into(), answered: counts.get(name).copied().unwrap_or(0) };
         let candidates = self.candidates();
+        let exhausted = (candidates == Some(0)).then_some(Ending::Exhausted);
+        let ending = exhausted.or_else(|| self.is_certified().then_some(Ending::Certified));
         Status {
             classify: self.settings.classify.clone(),
             inputs: self.settings.inputs.iter().map(|input| input.name.clone()).collect(),
@@ -142,8 +155,8 @@ impl Learner {
             skipped: ledger.count(|standing| matches!(standing, Standing::Skipped)),
             failed: ledger.count(|standing| matches!(standing, Standing::Failed { .. })),
             candidates,
-            done: candidates == Some(0),
-            ending: (candidates == Some(0)).then_some(Ending::Exhausted),
+            done: ending.is_some(),
+            ending,
             runs: ledger.spent().runs,
             outputs: self.counted_outputs(),
             best: None,
@@ -156,8 +169,13 @@ impl Learner {
             better_than_guessing: None,
             model_error: None,
             advice: Vec::new(),
-            accuracy: (),
-            certificate: (),
+            accuracy: None,
+            recall: None,
+            rounds: self.class_rounds(),
+            trend: None,
+            forecast: None,
+            auditing: self.is_auditing(),
+            certificate: self.certificate(),
         }
     }
 }
@@ -268,6 +286,7 @@ impl fmt::Display for Status {
             .iter()
             .flat_map(OutputStatus::lines)
             .try_for_each(|(label, value)| line(label, &value))?;
+        self.stopping_lines().iter().try_for_each(|(label, value)| line(label, value))?;
         if !self.advice.is_empty() {
             writeln!(formatter, "\n{}", self.advice.join("\n"))?;
         }

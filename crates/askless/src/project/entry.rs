@@ -2,10 +2,12 @@
 //! to each row. In a space, a row is a point, numbered when it is first asked or told.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use askless_core::RowId;
 
 use super::team::Deed;
+use super::trail::Freeze;
 use crate::ClassType;
 
 /// The number of an act. Later acts have larger numbers, from 1.
@@ -22,6 +24,8 @@ pub(crate) enum Act {
     Ask {
         seen: ActId,
     },
+    /// An audit began. Its events are its first questions.
+    Freeze(Arc<Freeze>),
     Tell,
     Undo {
         tell: ActId,
@@ -42,8 +46,12 @@ pub(crate) enum Act {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Event {
     Placed(Point),
+    /// The question that follows is the next draw of the latest audit.
+    Drawn,
     Asked(Asked),
-    Answered { class: String },
+    Answered {
+        class: String,
+    },
     Measured(Measurement),
     Skipped,
     Failed,

@@ -21,6 +21,8 @@ pub(crate) struct Folder {
 impl Folder {
     /// Where `init` keeps the table of a region of interest.
     pub const REGION: &str = "pool/region.csv";
+    /// And the test table.
+    pub const TEST: &str = "pool/test.csv";
 
     /// The folder of an existing project.
     pub fn open(path: &Path) -> Result<Self> {

@@ -7,6 +7,7 @@ use askless_core::{Answer, ClassId, Progress, RowId};
 use super::entry::{Act, ActId, Asked, Event, Logged, Measurement, Point, Ran};
 use super::log::Transaction;
 use super::team::{self, Team};
+use super::trail::Trail;
 use crate::classes::ClassTable;
 use crate::{ClassType, Error, Result};
 
@@ -101,6 +102,7 @@ pub(crate) struct Ledger {
     tells: Vec<Undoable>,
     spent: Spent,
     team: Team,
+    trail: Trail,
 }
 
 impl Ledger {
@@ -122,6 +124,7 @@ impl Ledger {
     }
 
     fn apply(&mut self, logged: Logged) -> Result<()> {
+        self.trail.follow(&logged.entry);
         if !logged.undone {
             self.team.apply(&logged);
         }
@@ -150,7 +153,7 @@ impl Ledger {
                 let known = self.unrounded.partition_point(|&(tell, _)| tell <= seen);
                 self.rounds.extend(self.unrounded.drain(..known).next_back().map(|(_, answers)| answers));
             }
-            Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
+            Act::Freeze(_) | Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
         }
         self.class_type = entry.class_type.or(self.class_type);
         let before = self.answers.len();
@@ -183,7 +186,7 @@ impl Ledger {
                 return self.points.push(point);
             }
             Event::Ran(ran) => return self.spent.add(&ran),
-            Event::Desk(_) => return,
+            Event::Desk(_) | Event::Drawn => return,
             Event::Answered { class } => {
                 let class = self.classes.number(&class);
                 self.counts.resize(self.classes.len(), 0);
@@ -330,6 +333,10 @@ impl Ledger {
 
     pub fn last_tell_by(&self, labeller: &str) -> Option<&Undoable> {
         self.tells.iter().rfind(|tell| tell.labeller.as_deref() == Some(labeller))
+    }
+
+    pub fn trail(&self) -> &Trail {
+        &self.trail
     }
 
     pub fn team(&self) -> &Team {

@@ -150,7 +150,7 @@ impl Transaction<'_> {
         let mut acts = self.0.prepare_cached(
             "SELECT id, verb, source, class_type, added, seen, undoes, time,
                     id IN (SELECT undoes FROM acts WHERE id > ?1 AND undoes IS NOT NULL),
-                    labeller, old_class, new_class
+                    labeller, old_class, new_class, frozen
              FROM acts WHERE id > ?1 ORDER BY id",
         )?;
         let mut events = self.0.prepare_cached(
@@ -177,6 +177,7 @@ impl Transaction<'_> {
         let (verb, added, seen, undoes) = match &entry.act {
             Act::Add { rows } => ("add", Some(rows), None, None),
             Act::Ask { seen } => ("ask", None, Some(seen), None),
+            Act::Freeze(_) => ("freeze", None, None, None),
             Act::Tell => ("tell", None, None, None),
             Act::Undo { tell } => ("undo", None, None, Some(tell)),
             Act::Cancel => ("cancel", None, None, None),
@@ -188,14 +189,20 @@ impl Transaction<'_> {
             Act::Name { old, new } => (old.as_ref(), Some(new)),
             _ => (None, None),
         };
+        let frozen = match &entry.act {
+            Act::Freeze(freeze) => {
+                Some(postcard::to_stdvec(freeze).map_err(|error| unknown(&error.to_string()))?)
+            }
+            _ => None,
+        };
         let class_type = entry.class_type.map(ClassType::name);
         let act = self
             .0
             .prepare_cached(
-                "INSERT INTO acts (verb, who, source, class_type, added, seen, undoes, labeller, old_class, new_class)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO acts (verb, who, source, class_type, added, seen, undoes, labeller, old_class, new_class, frozen)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
-            .insert(params![verb, login_name(), entry.source, class_type, added, seen, undoes, entry.labeller, old, new])?;
+            .insert(params![verb, login_name(), entry.source, class_type, added, seen, undoes, entry.labeller, old, new, frozen])?;
         let mut insert = self.0.prepare_cached(
             "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?;
@@ -227,6 +234,7 @@ impl Transaction<'_> {
                     deed = Some(serde_json::json!(done).to_string());
                     "desk"
                 }
+                Event::Drawn => "drawn",
                 Event::Skipped => "skipped",
                 Event::Failed => "failed",
                 Event::Cancelled => "cancelled",
@@ -271,6 +279,9 @@ fn act_from(row: &Row<'_>) -> rusqlite::Result<Act> {
     Ok(match row.get_ref(1)?.as_str()? {
         "add" => Act::Add { rows: row.get(4)? },
         "ask" => Act::Ask { seen: row.get(5)? },
+        "freeze" => {
+            Act::Freeze(postcard::from_bytes(row.get_ref(12)?.as_blob()?).map_err(|_| unknown("freeze"))?)
+        }
         "tell" => Act::Tell,
         "undo" => Act::Undo { tell: row.get(6)? },
         "cancel" => Act::Cancel,
@@ -296,6 +307,7 @@ fn event_from(row: &Row<'_>) -> rusqlite::Result<(RowId, Event)> {
             Event::Measured(Measurement { output: row.get(9)?, value: row.get(10)?, noise: row.get(11)? })
         }
         "ran" => Event::Ran(Ran { seconds: row.get(12)?, cost: row.get(13)?, error: row.get(14)? }),
+        "drawn" => Event::Drawn,
         "excused" => Event::Excused,
         "skipped" => Event::Skipped,
         "failed" => Event::Failed,

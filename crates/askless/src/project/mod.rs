@@ -6,6 +6,7 @@ mod folder;
 mod ledger;
 mod log;
 mod team;
+mod trail;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,8 +21,9 @@ use log::Log;
 pub use log::{FORMAT_VERSION, login_name};
 pub(crate) use team::{Deed, Lease};
 pub use team::{Note, Opinion, Verdict};
+pub(crate) use trail::{Departure, Freeze, Labels, Trace};
 
-use crate::{Error, Input, Region, Result, points};
+use crate::{Error, Input, Region, Result, Settings, points};
 
 /// What messages call the pool's rows once they are in the project.
 const POOL: &str = "the pool";
@@ -52,16 +54,19 @@ impl Project {
     /// Makes a project's folder, all or nothing, and opens it.
     pub fn create(
         path: &Path,
-        settings: &str,
+        toml: &str,
         pool: Option<&Table>,
-        region: &Region,
+        settings: &Settings,
         entry: &Entry,
     ) -> Result<Self> {
-        Folder::create(path, settings, |folder| {
+        Folder::create(path, toml, |folder| {
             if let Some(pool) = pool {
                 askless_data::write_part(pool, &folder.part(&part_name(0)))?;
             }
-            if let Region::Table(rows) = region {
+            if let Some(rows) = &settings.test {
+                crate::write(rows, folder.root().join(Folder::TEST))?;
+            }
+            if let Region::Table(rows) = &settings.region {
                 crate::write(rows, folder.root().join(Folder::REGION))?;
             }
             Log::create(Some(&folder.log()))?.write()?.commit(entry)

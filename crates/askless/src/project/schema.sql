@@ -1,7 +1,7 @@
 -- One row for each call that changed the project.
 CREATE TABLE acts (
     id INTEGER PRIMARY KEY,
-    verb TEXT NOT NULL,       -- add (also at init), ask, tell, undo, cancel, excuse, desk or name
+    verb TEXT NOT NULL,       -- add (also at init), ask, freeze, tell, undo, cancel, excuse, desk or name
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
     who TEXT,                 -- the login name
     labeller TEXT,            -- tell, undo, desk: the name given on the page or at the terminal
@@ -11,6 +11,7 @@ CREATE TABLE acts (
     class_type TEXT,          -- add, tell: integer, real or boolean, if the answers were not text
     added INTEGER,            -- add: how many rows; they are the next part in pool/. A space starts with 0
     seen INTEGER,             -- ask: the last act known when the questions were chosen
+    frozen BLOB,              -- freeze: the confidence, the rows closed and every row's label, as postcard writes them
     undoes INTEGER            -- undo: the tell that no longer counts
 ) STRICT;
 
@@ -19,7 +20,7 @@ CREATE TABLE events (
     act INTEGER NOT NULL REFERENCES acts,
     position INTEGER NOT NULL,
     pool_row INTEGER NOT NULL, -- the row's position in the pool, or the point's number, from 0
-    kind TEXT NOT NULL,       -- placed, asked, answered, measured, skipped, failed, cancelled, ran, excused or desk
+    kind TEXT NOT NULL,       -- placed, drawn, asked, answered, measured, skipped, failed, cancelled, ran, excused or desk
     class TEXT,               -- answered: the answer; a later one for the same row corrects it
     reason TEXT,              -- asked: why
     score REAL,               -- asked: what the strategy thought the row was worth

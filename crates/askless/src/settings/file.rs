@@ -29,10 +29,18 @@ struct Keys {
     cost: Option<Value>,
     value: Option<String>,
     inputs: InOrder<Value>,
+    #[serde(alias = "for")]
     region: Option<Value>,
+    test: Option<String>,
     noise: Option<Value>,
     target_error: Option<Value>,
     min_score: Option<f64>,
+    budget: Option<Value>,
+    target_accuracy: Option<Value>,
+    stable: Option<Value>,
+    max_error: Option<Value>,
+    recall: Option<Value>,
+    confidence: Option<Value>,
     id: Option<String>,
     ignore: Vec<String>,
     embed: Option<Value>,
@@ -91,6 +99,19 @@ impl Keys {
             ));
         }
         let levels = flags(self.fidelity.as_ref());
+        let target_error = PerOutput::target_errors(&flags(self.target_error.as_ref()))?;
+        let mut stop = Stop { target_error, min_score: self.min_score, ..Stop::default() };
+        let rules = [
+            &self.budget,
+            &self.target_accuracy,
+            &self.stable,
+            &self.max_error,
+            &self.recall,
+            &self.confidence,
+        ];
+        for (key, value) in Stop::KEYS.into_iter().zip(rules).filter(|(_, value)| value.is_some()) {
+            stop.set(key, &flags(value.as_ref()).join(","))?;
+        }
         Ok(Settings {
             minimize: flags(self.minimize.as_ref())
                 .iter()
@@ -113,10 +134,12 @@ impl Keys {
             inputs: in_order(self.inputs).into_iter().map(input).collect::<Result<_>>()?,
             region,
             noise: PerOutput::noises(&flags(self.noise.as_ref()))?,
-            stop: Stop {
-                target_error: PerOutput::target_errors(&flags(self.target_error.as_ref()))?,
-                min_score: self.min_score,
-            },
+            stop,
+            test: self
+                .test
+                .map(|file| crate::read(project.join(file)))
+                .transpose()
+                .map_err(|error| Error::mismatch("test", error))?,
             id: self.id,
             ignore: self.ignore,
             columns: self.columns,
@@ -153,6 +176,7 @@ impl Settings {
                 Err(error) => return Err(error),
             }
             settings.check_source(pool.is_some())?;
+            settings.check_test()?;
             if let Some(pool) = pool {
                 settings.match_columns(pool)?;
                 settings.refuse_answers_among(pool)?;
@@ -205,7 +229,7 @@ impl Settings {
                 self.find_to_toml().unwrap_or_default() + &self.numbers_to_toml() + &self.optimum_to_toml()
             }
         };
-        text += &self.cost_to_toml();
+        text += &(self.cost_to_toml() + &self.rules_to_toml() + &self.tables_to_toml());
         if self.inputs.is_empty() {
             text += &format!(
                 "# The column that names each row. Without it, row_id is the row's position, from 0.\n{}\n\n\

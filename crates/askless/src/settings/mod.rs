@@ -6,6 +6,7 @@ mod inputs;
 mod methods;
 mod optimum;
 mod region;
+mod rules;
 mod stop;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -67,7 +68,9 @@ pub struct Settings {
     pub value: Option<Function>,
     /// The dimensions of the space in which to ask, if there is no pool.
     pub inputs: Vec<Input>,
-    /// Where a surrogate has to be accurate.
+    /// Rows with their answers on which to measure the model, in place of an estimate. It never learns from them.
+    pub test: Option<Table>,
+    /// Where the model has to be accurate. For a classifier, it can only be the table of rows to be predicted.
     pub region: Region,
     /// The standard deviation of an answer's error, where it is known and the answer brings none.
     pub noise: PerOutput<f64>,
@@ -251,7 +254,7 @@ impl Settings {
             ("regress", !self.regress.is_empty()),
             ("threshold", !self.threshold.is_empty()),
             ("input", !self.inputs.is_empty()),
-            ("region", !matches!(self.region, Region::Everywhere)),
+            ("region", matches!(self.region, Region::Inputs(_))),
         ];
         if let Some((key, _)) = of_numbers.into_iter().find(|(_, given)| *given) {
             return Err(Error::setting(key, "it does not go with classify"));

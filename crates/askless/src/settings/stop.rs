@@ -14,6 +14,18 @@ pub struct Stop {
     pub target_error: PerOutput<Tolerance>,
     /// Stop once the best question's score is below this.
     pub min_score: Option<f64>,
+    /// Stop at this many answers.
+    pub budget: Option<usize>,
+    /// Stop once even the low end of the accuracy's interval is this high.
+    pub target_accuracy: Option<f64>,
+    /// Stop once the latest answers, about two fifths of all, have changed at most this share of the predictions.
+    pub stable: Option<f64>,
+    /// Label every row, with a proof that at most this share of the machine's labels are wrong.
+    pub max_error: Option<f64>,
+    /// Stop a search with a proof that it has found this share of the hits.
+    pub recall: Option<f64>,
+    /// How sure those proofs are; by default 0.95.
+    pub confidence: Option<f64>,
 }
 
 impl Stop {
@@ -22,16 +34,24 @@ impl Stop {
         *self != Self::default()
     }
 
-    /// These rules, and `others` for those that are not set.
+    /// These rules, and `others` for those that are not set. A certificate is always theirs.
     pub(crate) fn or(&self, others: &Self) -> Self {
         let targets = if self.target_error.0.is_empty() { others } else { self };
-        Self { target_error: targets.target_error.clone(), min_score: self.min_score.or(others.min_score) }
+        Self {
+            target_error: targets.target_error.clone(),
+            min_score: self.min_score.or(others.min_score),
+            budget: self.budget.or(others.budget),
+            target_accuracy: self.target_accuracy.or(others.target_accuracy),
+            stable: self.stable.or(others.stable),
+            ..*others
+        }
     }
 
     pub(crate) fn check(&self, settings: &Settings) -> Result<()> {
         if self.min_score.is_some_and(|score| !score.is_finite()) {
             return Err(Error::setting("min-score", "it must be a number"));
         }
+        self.check_rules(settings)?;
         self.target_error.check("target-error", settings)
     }
 }

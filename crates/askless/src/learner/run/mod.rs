@@ -66,6 +66,12 @@ pub enum Ending {
     Exhausted,
     /// The target error is met.
     TargetError,
+    /// The certificate has been earned.
+    Certified,
+    /// The target accuracy is met.
+    TargetAccuracy,
+    /// The predictions have stopped changing.
+    Stable,
     /// The best score is below the least that is worth asking.
     MinScore,
     /// The budget is spent.
@@ -79,6 +85,9 @@ impl fmt::Display for Ending {
         formatter.write_str(match self {
             Self::Exhausted => "nothing is left to ask",
             Self::TargetError => "the target error is met",
+            Self::Certified => "the rest is certified",
+            Self::TargetAccuracy => "the target accuracy is met",
+            Self::Stable => "the predictions are stable",
             Self::MinScore => "the best score is below the minimum",
             Self::Budget => "the budget is spent",
             Self::MaxTime => "the time is up",

@@ -1,0 +1,180 @@
+//! How good the model is: estimated from the pool, or measured on a test table.
+
+use std::collections::HashMap;
+
+use askless_core::regression::{Assessment, ErrorEstimate};
+use askless_core::stop::Estimate;
+use askless_data::Table;
+use serde::Serialize;
+
+use super::Learner;
+use crate::replies::{Replies, Reply};
+use crate::{Error, Result, classes};
+
+/// The share of new rows that the model gets right.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// The best guess.
+    pub estimate: f64,
+    /// The lower end of an interval that should hold the truth about 19 times in 20.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+    /// How many test rows it was measured on, if there is a test table.
+    pub tested_on: Option<usize>,
+    /// The same for the rows of each class.
+    pub classes: Vec<ClassAccuracy>,
+}
+
+/// The share of one class's rows that the model gives that class.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ClassAccuracy {
+    /// The class.
+    pub name: String,
+    /// Its share of all rows.
+    pub share: f64,
+    /// The best guess.
+    pub estimate: f64,
+    /// The lower end of its interval.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+/// How one round's answers compared with what the model expected before it saw them.
+///
+/// The questions are the hard rows, so this is far below the accuracy.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RoundMatch {
+    /// The answers in all, after the round.
+    pub answered: usize,
+    /// Those of the round that had a prediction.
+    pub predicted: usize,
+    /// How many were the predicted class, or lay in the predicted 95% interval.
+    pub matched: usize,
+    /// How many the model expected to.
+    pub expected: f64,
+}
+
+impl Learner {
+    /// Measures the model on these rows from now on, in this learner alone. They need the answer's columns, and
+    /// are never learned from.
+    pub fn use_test(&mut self, test: &Table) -> Result<()> {
+        self.call(|learner| {
+            let mut settings = learner.settings.clone();
+            settings.test = Some(test.clone());
+            let encoding = if learner.project.is_space() { None } else { Some(learner.encoding()?) };
+            check_tables(&settings, encoding.as_ref(), &mut learner.notes)?;
+            learner.settings = settings;
+            Ok(())
+        })
+    }
+
+    /// A classifier's accuracy, once there are answers enough.
+    pub(super) fn accuracy(&mut self) -> Result<Option<Accuracy>> {
+        let ledger = self.project.ledger();
+        if self.settings.classify.is_none() || self.settings.find.is_some() || ledger.answers().is_empty() {
+            return Ok(None);
+        } else if let Some(test) = self.settings.test.clone() {
+            return self.tested_accuracy(&test).map(Some);
+        }
+        let Some(found) = self.with_classifier(&ledger.progress(), askless_core::Learner::accuracy)? else {
+            return Ok(None);
+        };
+        let named =
+            found.classes.iter().map(|it| (self.project.ledger().class(it.class), (it.share, it.recognised)));
+        Ok(Some(self.described(found.overall, None, &named.collect())))
+    }
+
+    fn tested_accuracy(&mut self, test: &Table) -> Result<Accuracy> {
+        let predictions = self.predictions(test)?;
+        let replies =
+            Replies::read(test, &self.settings, self.project.ledger().classes().map(|(class, _)| class))?;
+        let (predicted, mut tallies) =
+            (Vec::from_iter(predictions.predicted()), HashMap::<&str, (usize, usize)>::new());
+        for (row, reply) in &replies.rows {
+            if let Reply::Class(class) = reply {
+                let class = replies.classes.name(*class);
+                let (right, all) = tallies.entry(class).or_default();
+                (*right, *all) = (*right + usize::from(predicted[*row] == class), *all + 1);
+            }
+        }
+        let (right, all) = tallies.values().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1));
+        let each = |(class, (right, own))| (class, (own as f64 / all as f64, Estimate::of_share(right, own)));
+        Ok(self.described(
+            Estimate::of_share(right, all),
+            Some(all),
+            &tallies.into_iter().map(each).collect(),
+        ))
+    }
+
+    fn described(
+        &self,
+        overall: Estimate,
+        tested_on: Option<usize>,
+        each: &HashMap<&str, (f64, Estimate)>,
+    ) -> Accuracy {
+        let class = |name: &str| {
+            let &(share, Estimate { estimate, low, high }) = each.get(name)?;
+            Some(ClassAccuracy { name: name.into(), share, estimate, low, high })
+        };
+        let classes = classes::in_order(&self.settings.classes, each.keys().copied());
+        let Estimate { estimate, low, high } = overall;
+        Accuracy { estimate, low, high, tested_on, classes: classes.into_iter().filter_map(class).collect() }
+    }
+
+    /// Replaces each output's estimated error by that on the test table, if there is one.
+    pub(super) fn test_outputs(&mut self, assessments: &mut [Option<Assessment>]) -> Result<()> {
+        let Some(test) = self.settings.test.clone() else { return Ok(()) };
+        let predictions = self.predictions(&test)?;
+        for (name, assessment) in self.settings.outputs().into_iter().zip(assessments) {
+            let pairs = test.numbers(test.require(name)?)?.into_iter().zip(predictions.output(name));
+            let pairs: Vec<_> = pairs.map(|(truth, predicted)| (truth, predicted.value)).collect();
+            if let Some(assessment) = assessment {
+                assessment.error = ErrorEstimate::measured(&pairs).or(assessment.error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each round in which some question had a predicted class.
+    pub(super) fn class_rounds(&self) -> Vec<RoundMatch> {
+        let ledger = self.project.ledger();
+        let ends = ledger.rounds().iter().copied().chain([ledger.answers().len()]);
+        let round = |(start, answered): (usize, usize)| {
+            let mut round = RoundMatch { answered, predicted: 0, matched: 0, expected: 0.0 };
+            for answer in &ledger.answers()[start..answered] {
+                let Some((guess, confidence)) = ledger.trail().guess(answer.row) else { continue };
+                round.predicted += 1;
+                round.matched += usize::from(ledger.class_of(answer.row) == Some(guess));
+                round.expected += confidence;
+            }
+            round
+        };
+        [0].into_iter().chain(ends.clone()).zip(ends).map(round).filter(|round| round.predicted > 0).collect()
+    }
+}
+
+/// Checks that the rows to be predicted, and those of the test, can be read as the project's are.
+pub(super) fn check_tables(
+    settings: &crate::Settings,
+    encoding: Option<&crate::encoding::Encoding>,
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    settings.check_test()?;
+    if let Some(test) = &settings.test {
+        super::numbers::places(settings, encoding, test, notes)?;
+        if !Replies::read(test, settings, std::iter::empty())?.rows.iter().any(|(_, reply)| reply.is_answer())
+        {
+            return Err(Error::mismatch("test", format!("{} has no answers to test against", test.source())));
+        }
+    }
+    match &settings.region {
+        crate::Region::Table(rows) if rows.rows() == 0 => Err(Error::NoRows { table: rows.source().into() }),
+        crate::Region::Table(rows) => super::numbers::places(settings, encoding, rows, notes).map(drop),
+        _ => Ok(()),
+    }
+}

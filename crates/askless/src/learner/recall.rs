@@ -1,0 +1,70 @@
+//! How much of what a search wants it has found.
+
+use askless_core::RowId;
+use askless_core::stop::{Estimate, HitRate};
+use serde::Serialize;
+
+use super::Learner;
+use super::auditing::sample;
+use crate::Result;
+
+/// The share of the pool's hits that have been found. It is an estimate; the certificate is the bound.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Recall {
+    /// The answers that are hits.
+    pub found: usize,
+    /// The hits among the rows with no answer.
+    pub unfound: Estimate,
+    /// The best guess of the share.
+    pub estimate: f64,
+    /// The lower end of its interval.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+}
+
+impl Learner {
+    pub(super) fn hits_found(&self) -> usize {
+        let (Some(find), ledger) = (&self.settings.find, self.project.ledger()) else { return 0 };
+        let wanted = find.class_among(ledger.classes().map(|(class, _)| class));
+        let of_class = ledger.classes().find(|(class, _)| Some(*class) == wanted).map(|(_, count)| count);
+        let values = ledger.answers().iter().filter_map(|answer| answer.measurement(&find.name));
+        of_class.unwrap_or_else(|| values.filter(|answer| find.wants_value(answer.value)).count())
+    }
+
+    /// A search's recall, once it has a hit and a miss.
+    pub(super) fn recall(&mut self) -> Result<Option<Recall>> {
+        let (found, ledger) = (self.hits_found(), self.project.ledger());
+        if found == 0 || found == ledger.answers().len() {
+            return Ok(None);
+        }
+        let mut rows = RowId::range(0..ledger.rows());
+        rows.retain(|&row| ledger.answer(row).is_none());
+        let (probabilities, rate) = self.hit_probabilities(&sample(&rows))?;
+        let unfound = rate.count(&probabilities, rows.len());
+        let [estimate, low, high] = [unfound.estimate, unfound.high, unfound.low]
+            .map(|unfound| found as f64 / (found as f64 + unfound));
+        Ok(Some(Recall { found, unfound, estimate, low, high }))
+    }
+
+    /// Each row's chance of being a hit. One must have been found.
+    pub(super) fn hit_risks(&mut self, rows: &[RowId]) -> Result<Vec<f32>> {
+        let (probabilities, rate) = self.hit_probabilities(rows)?;
+        Ok(probabilities.into_iter().map(|probability| rate.chance(probability)).collect())
+    }
+
+    fn hit_probabilities(&mut self, rows: &[RowId]) -> Result<(Vec<f32>, HitRate)> {
+        if self.settings.classify.is_some() {
+            return self.with_classifier(&self.sought(), |core, progress| core.hits(progress, rows));
+        }
+        let above = self.settings.find.as_ref().is_some_and(|find| find.wants_value(f64::INFINITY));
+        let predictions = self.predictions(&crate::ids::take(self.project.pool(), rows)?)?;
+        let exceeds =
+            predictions.output(&self.settings.outputs().concat()).iter().filter_map(|it| it.exceeds);
+        Ok((
+            exceeds.map(|chance| if above { chance } else { 1.0 - chance } as f32).collect(),
+            HitRate::new(&[]),
+        ))
+    }
+}
