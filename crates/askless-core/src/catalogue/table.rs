@@ -99,6 +99,7 @@ pub(super) const REGRESSION_STRATEGIES: &[Method<dyn for_numbers::Batcher>] = &[
     method("thompson", "the best under one draw from the model", "", |_| Ok(Arc::new(Optimise(thompson::Thompson)))),
     method("knowledge-gradient", "the answer most improves the final choice", "", |_| Ok(Arc::new(Optimise(knowledge::KnowledgeGradient)))),
     method("weighted", "information about a fidelity, weighed against its cost", "lambda=0.5", |s| Ok(Arc::new(Optimise(weighted::Weighted::new(s)?)))),
+    method("hits", "likeliest to lie past the threshold", "side=above|below", |s| Ok(Arc::new(for_numbers::hits::Hits::new(s)?))),
     method("lcmd", "the farthest place of the largest cluster, for large batches", "", |_| Ok(Arc::new(lcmd::Lcmd))),
     method("sobol", "a Sobol sequence over a space", "", |_| Ok(Arc::new(Design::Sobol))),
     method("latin-hypercube", "each batch a Latin hypercube over a space", "", |_| Ok(Arc::new(Design::LatinHypercube))),

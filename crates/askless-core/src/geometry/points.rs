@@ -70,6 +70,14 @@ impl Points {
         Self { dense: self.dense.select(positions), sparse, sparse_columns: self.sparse_columns }
     }
 
+    /// Adds more points after the last.
+    pub fn append(&mut self, more: &Self) {
+        let first = self.len() as u32;
+        self.sparse.extend(more.sparse.iter().map(|entry| Entry { point: first + entry.point, ..*entry }));
+        self.sparse.sort_by_key(|entry| entry.column);
+        self.dense = Grid::beside(&[self.dense.clone(), more.dense.clone()]);
+    }
+
     /// The points in runs of `size`.
     pub fn split(&self, size: usize) -> Vec<Self> {
         let part = |start: usize| Self {

@@ -10,7 +10,7 @@ mod calibrate;
 mod constant;
 mod embedding;
 pub(crate) mod graph;
-mod inducing;
+pub(crate) mod inducing;
 mod linear;
 pub(crate) mod logistic;
 mod machine;

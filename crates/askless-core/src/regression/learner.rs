@@ -15,7 +15,7 @@ use super::{
 };
 use crate::learner::{identity, seal, unseal};
 use crate::numeric::mix;
-use crate::{Error, Interrupt, Result, Tile};
+use crate::{Error, Interrupt, Kind, Result, Tile};
 
 /// A model and a strategy for numbers. [`catalogue::regression`](crate::catalogue::regression) makes one.
 #[derive(Clone, Debug)]
@@ -40,9 +40,14 @@ pub struct Learner {
 
 impl Learner {
     /// Fails if the region does not suit the source, or the strategy suits neither it nor the goal.
-    pub fn new(source: Source, method: Method, goal: Goal, seed: u64) -> Result<Self> {
+    pub fn new(source: Source, mut method: Method, goal: Goal, seed: u64) -> Result<Self> {
         goal.check()?;
-        let domain = Domain::new(source, goal)?;
+        let stand_in = match &source {
+            Source::Pool(pool) if pool.has(Kind::is_content) => method.estimator.for_content(pool),
+            _ => None,
+        };
+        let domain = Domain::new(source, goal, stand_in.is_some())?;
+        method.estimator = stand_in.unwrap_or(method.estimator);
         method.strategy.check(&domain)?;
         let optimised: Vec<bool> = domain.goal.aims.iter().map(|aim| aim.is_mapped()).collect();
         let identity =

@@ -17,7 +17,7 @@ pub(super) fn mixed_data(count: usize, interrupt: &Interrupt) -> Data<'_> {
         share if column == 2 => (3.0 * share).floor(),
         share => share,
     };
-    let sites = Sites(Mat::from_fn(count, 5, coordinate));
+    let sites = Sites::new(Mat::from_fn(count, 5, coordinate));
     let value = |x: Vec<f64>| ((4.0 * x[0]).sin() + x[1] * x[2] + 0.3 * x[4]).exp();
     let values = (0..count).map(|row| value(sites.row(row))).collect();
     Data { axes: &AXES, sites, values, noises: vec![None; count], simulated: true, seed: 0, interrupt }

@@ -4,6 +4,7 @@ mod constraint;
 mod region;
 mod rows;
 mod sites;
+mod sketch;
 mod space;
 
 use faer::Mat;
@@ -14,12 +15,13 @@ pub use constraint::{Constraint, Relation};
 pub use region::{Region, Spread};
 use rows::RowEncoding;
 pub(crate) use sites::{Axis, Sites};
+use sketch::Sketch;
 pub use space::{Input, Space};
 
 use super::{Goal, Place, Places};
 use crate::learner::check_widths;
 use crate::numeric::{Random, sobol};
-use crate::{Error, Pool, Result, RowId, Tile};
+use crate::{Error, Kind, Pool, Result, RowId, Tile};
 
 /// A point is drawn again this many times at most, before one that breaks a constraint is moved.
 const REDRAWS: usize = 16;
@@ -43,20 +45,27 @@ pub(crate) struct Domain {
     pub goal: Goal,
     pub constraints: Constraints,
     /// For a pool.
-    encoding: Option<RowEncoding>,
+    encoding: Option<Encoding>,
+}
+
+enum Encoding {
+    Columns(RowEncoding),
+    Sketch(Sketch),
 }
 
 impl Domain {
-    pub fn new(source: Source, goal: Goal) -> Result<Self> {
+    /// `reads_rows` says whether the model reads a pool's features itself.
+    pub fn new(source: Source, goal: Goal, reads_rows: bool) -> Result<Self> {
         let axis = |input: &Input| match *input {
             Input::Categories(count) => Axis::Category(count),
             _ => Axis::Number { skew: 0.0 },
         };
         let (encoding, axes) = match &source {
             Source::Space(space) => (None, space.inputs().iter().map(axis).collect()),
+            Source::Pool(pool) if reads_rows => (Some(Encoding::Sketch(Sketch::new(pool))), vec![Axis::Bulk]),
             Source::Pool(pool) => {
                 let (encoding, axes) = RowEncoding::new(pool);
-                (Some(encoding), axes)
+                (Some(Encoding::Columns(encoding)), axes)
             }
         };
         let (sample, discrete): (Vec<Place>, _) = match &source {
@@ -88,6 +97,11 @@ impl Domain {
             (Region::Table(places), _) => domain.check_all(places)?,
         }
         Ok(domain)
+    }
+
+    /// Whether it is a pool of molecules, texts or images.
+    pub fn is_library(&self) -> bool {
+        matches!(&self.source, Source::Pool(pool) if pool.has(Kind::is_content))
     }
 
     pub fn space(&self) -> Option<&Space> {
@@ -192,13 +206,17 @@ impl Domain {
 
     pub fn point_sites(&self, points: &[impl AsRef<[f64]>]) -> Sites {
         let inputs = self.space().map_or(&[][..], Space::inputs);
-        Sites(Mat::from_fn(points.len(), inputs.len(), |row, at| {
+        Sites::new(Mat::from_fn(points.len(), inputs.len(), |row, at| {
             inputs[at].coordinate(points[row].as_ref()[at])
         }))
     }
 
     pub fn row_sites(&self, tile: Tile<'_>) -> Sites {
-        self.encoding.as_ref().map_or_else(|| Sites(Mat::new()), |encoding| encoding.sites(tile))
+        match &self.encoding {
+            Some(Encoding::Columns(encoding)) => encoding.sites(tile),
+            Some(Encoding::Sketch(sketch)) => sketch.sites(tile),
+            None => Sites::new(Mat::new()),
+        }
     }
 
     /// A hash that two places share when a model cannot tell them apart.

@@ -67,7 +67,7 @@ impl RowEncoding {
 
     pub fn sites(&self, tile: Tile<'_>) -> Sites {
         let values = self.columns.values(tile);
-        Sites(Mat::from_fn(tile.len(), self.readers.len(), |row, column| match &self.readers[column] {
+        Sites::new(Mat::from_fn(tile.len(), self.readers.len(), |row, column| match &self.readers[column] {
             &Reader::Scaled { line, low, scale } => {
                 ((f64::from(values.line(line)[row]) - low) * scale).clamp(-1e6, 1e6)
             }

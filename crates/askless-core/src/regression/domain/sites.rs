@@ -3,7 +3,7 @@
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use crate::Grid;
+use crate::{Features, Grid, RowId, Tile};
 
 /// What a column of [`Sites`] means. Each axis has a length scale of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,13 +25,26 @@ impl Axis {
     }
 }
 
-/// A row for each place, stored column by column.
+/// A row for each place, stored column by column; and which rows they are, for a model that reads those itself.
 #[derive(Clone, Debug)]
-pub(crate) struct Sites(pub Mat<f64>);
+pub(crate) struct Sites(pub Mat<f64>, Option<(Features, Vec<RowId>)>);
 
 impl Sites {
+    pub fn new(coordinates: Mat<f64>) -> Self {
+        Self(coordinates, None)
+    }
+
+    pub(super) fn of_tile(coordinates: Mat<f64>, tile: Tile<'_>) -> Self {
+        Self(coordinates, Some((tile.features.clone(), tile.rows.to_vec())))
+    }
+
+    /// The rows that they stand for, if the domain keeps those.
+    pub fn tile(&self) -> Option<Tile<'_>> {
+        self.1.as_ref().map(|(features, rows)| Tile { features, rows })
+    }
+
     pub fn single(coordinates: &[f64]) -> Self {
-        Self(Mat::from_fn(1, coordinates.len(), |_, column| coordinates[column]))
+        Self::new(Mat::from_fn(1, coordinates.len(), |_, column| coordinates[column]))
     }
 
     pub fn len(&self) -> usize {
@@ -52,7 +65,11 @@ impl Sites {
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self(Mat::from_fn(rows.len(), self.width(), |row, column| self.0[(rows[row], column)]))
+        let source = self
+            .1
+            .as_ref()
+            .map(|(features, all)| (features.clone(), rows.iter().map(|&at| all[at]).collect()));
+        Self(Mat::from_fn(rows.len(), self.width(), |row, column| self.0[(rows[row], column)]), source)
     }
 
     /// The squared distance from each site to one of `others`, with every axis weighed alike.

@@ -4,10 +4,13 @@
 //! is tried again with noise that varies. The evidence counts the output warp's Jacobian, so forms
 //! with and without a warp compare fairly.
 
+use std::sync::Arc;
+
+use super::content::Content;
 use super::gp::{self, Form, Noise, Recipe, Shape, Tuned, evidence_against};
 use super::{Data, Estimator, Member, Tuning};
-use crate::Result;
 use crate::catalogue::Settings;
+use crate::{Pool, Result};
 
 /// A member with less than this share of the best one's weight is dropped.
 const NEGLIGIBLE: f64 = 0.05;
@@ -63,6 +66,11 @@ impl Auto {
 }
 
 impl Estimator for Auto {
+    fn for_content(&self, pool: &Pool) -> Option<Arc<dyn Estimator>> {
+        let noise = if let Some(Noise::Fixed(deviation)) = self.noise { Some(deviation) } else { None };
+        Some(Arc::new(Content { pool: pool.clone(), noise }))
+    }
+
     fn tune(&self, data: &Data<'_>, like: Option<&Tuning>) -> Result<Tuning> {
         let recipes = match like {
             Some(like) => like.iter().map(|(_, tuned)| tuned.recipe.clone()).collect(),

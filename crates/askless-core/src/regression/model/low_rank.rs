@@ -24,8 +24,8 @@ impl<F: Fn(&Sites) -> (Vec<f64>, Mat<f64>) + Send + Sync> Posterior for LowRank<
     fn at(&self, sites: &Sites) -> Outlook {
         let (mean, features) = (self.functions)(sites);
         let variance = features.col_iter().map(|column| column.squared_norm_l2()).collect();
-        let placed = Sites(Mat::zeros(sites.len(), 0));
-        Outlook { mean, variance, noise: vec![self.noise; sites.len()], placed, features }
+        let placed = Sites::new(Mat::zeros(sites.len(), 0));
+        Outlook { mean, variance, noise: vec![self.noise; sites.len()], placed, points: Vec::new(), features }
     }
 
     fn covariance(&self, rows: &Outlook, columns: &Outlook) -> Mat<f64> {
@@ -38,7 +38,8 @@ impl<F: Fn(&Sites) -> (Vec<f64>, Mat<f64>) + Send + Sync> Posterior for LowRank<
             true => site.0[(0, axis)] + [STEP, -STEP][row % 2],
             false => site.0[(0, axis)],
         };
-        let (mean, features) = (self.functions)(&Sites(Mat::from_fn(2 * site.width(), site.width(), moved)));
+        let (mean, features) =
+            (self.functions)(&Sites::new(Mat::from_fn(2 * site.width(), site.width(), moved)));
         let sum = |row: usize| pull.mean * mean[row] + inner(&weights, features.col_as_slice(row));
         (0..site.width()).map(|axis| (sum(2 * axis) - sum(2 * axis + 1)) / (2.0 * STEP)).collect()
     }

@@ -4,6 +4,7 @@
 //! the cache keeps. Fitting conditions the tuned settings on all the answers.
 
 pub(crate) mod auto;
+mod content;
 pub(crate) mod ensemble;
 pub(crate) mod gp;
 pub(crate) mod linear;
@@ -12,6 +13,7 @@ mod supposing;
 mod warp;
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use faer::Mat;
 
@@ -19,7 +21,8 @@ pub(crate) use supposing::{Supposing, Tracked};
 pub(crate) use warp::Warp;
 
 use super::domain::{Axis, Sites};
-use crate::{Interrupt, Result};
+use crate::geometry::Points;
+use crate::{Interrupt, Pool, Result};
 
 /// One output's answers, oldest first. There is at least one.
 #[derive(Clone)]
@@ -72,6 +75,11 @@ pub(crate) trait Estimator: Debug + Send + Sync {
     /// Members whose weights sum to 1, the heaviest first.
     fn fit(&self, data: &Data<'_>, tuning: &Tuning) -> Result<Vec<Member>>;
 
+    /// What stands in for it on a pool of molecules, texts or images, and reads their features itself.
+    fn for_content(&self, _pool: &Pool) -> Option<Arc<dyn Estimator>> {
+        None
+    }
+
     /// Whether the user fixed its settings, so that its intervals are to be left as they are.
     fn is_fixed(&self) -> bool {
         false
@@ -102,6 +110,8 @@ pub(crate) struct Outlook {
     pub noise: Vec<f64>,
     /// The sites as the model's kernel reads them.
     placed: Sites,
+    /// The same for a model that reads the rows itself: the points of each of its terms.
+    points: Vec<Points>,
     /// A column for each site, whose inner products make up the covariance.
     features: Mat<f64>,
 }
@@ -119,6 +129,7 @@ impl Outlook {
             variance: some(&self.variance),
             noise: some(&self.noise),
             placed: self.placed.select(positions),
+            points: self.points.iter().map(|points| points.select(positions)).collect(),
             features: Mat::from_fn(self.features.nrows(), positions.len(), feature),
         }
     }
@@ -129,6 +140,7 @@ impl Outlook {
         self.variance.extend(&more.variance);
         self.noise.extend(&more.noise);
         self.placed.0.resize_with(new, more.placed.width(), |at, column| more.placed.0[(at - old, column)]);
+        self.points.iter_mut().zip(&more.points).for_each(|(points, more)| points.append(more));
         self.features.resize_with(more.features.nrows(), new, |row, at| more.features[(row, at - old)]);
     }
 }

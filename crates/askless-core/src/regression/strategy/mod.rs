@@ -5,6 +5,7 @@ mod candidates;
 pub(crate) mod design;
 pub(crate) mod greedy;
 mod hazard;
+pub(crate) mod hits;
 pub(crate) mod lcmd;
 mod levels;
 pub(crate) mod optimum;

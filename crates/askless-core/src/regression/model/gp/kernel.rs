@@ -82,7 +82,7 @@ impl Kernel {
             }
         }
         placed.resize_with(sites.len(), sites.width() + 1, |site, _| exponents[site].max(-60.0).exp());
-        (Sites(placed), Sites(slopes))
+        (Sites::new(placed), Sites::new(slopes))
     }
 
     pub fn placed(&self, sites: &Sites) -> Sites {

@@ -260,8 +260,9 @@ mod tests {
 
     #[test]
     fn fixed_settings_give_what_scikit_learn_does() {
-        let sites =
-            Sites(Mat::from_fn(27, 2, |row, column| ((row + 1) * [37, 61][column] % 100) as f64 / 100.0));
+        let sites = Sites::new(Mat::from_fn(27, 2, |row, column| {
+            ((row + 1) * [37, 61][column] % 100) as f64 / 100.0
+        }));
         let values = (0..27).map(|row| (5.0 * sites.0[(row, 0)]).sin() + sites.0[(row, 1)].powi(2)).collect();
         let (axes, interrupt) = (&[Axis::Number { skew: 0.0 }; 2], &Interrupt::default());
         let all = Data { axes, sites, values, noises: vec![None; 27], simulated: true, seed: 0, interrupt };

@@ -149,6 +149,7 @@ impl Posterior for Process {
             mean: (cross.transpose() * &self.alpha).iter().copied().collect(),
             variance: priors.into_iter().zip(features.col_iter()).map(left).collect(),
             placed,
+            points: Vec::new(),
             features,
         }
     }

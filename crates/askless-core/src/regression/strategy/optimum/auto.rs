@@ -1,5 +1,9 @@
 //! The default for an optimum or a front: expected improvement, and at the end a precise local search.
+//!
+//! A library that is tested by the plate is asked for its best predictions: the many good rows are wanted, and
+//! not only the one best.
 
+use super::bound::Bound;
 use super::improvement::Improvement;
 use crate::Result;
 use crate::regression::strategy::Round;
@@ -9,8 +13,13 @@ const FINE: f64 = 1e-6;
 const FINISHED: f64 = 1e-13;
 /// While the local search refines the best result, the rest look for one that is better by this much.
 const ELSEWHERE: f64 = 0.01;
+/// The fewest questions that make a plate.
+const PLATE: usize = 16;
 
 pub(crate) fn choose(round: &mut Round<'_>, count: usize) -> Result<()> {
+    if count >= PLATE && round.domain.is_library() {
+        return super::choose(&Bound::HOPEFUL, round, count);
+    }
     let Some(local) = round.refinement.take() else {
         return super::choose(&Improvement::default(), round, count);
     };

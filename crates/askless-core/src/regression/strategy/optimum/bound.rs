@@ -16,6 +16,9 @@ pub(crate) struct Bound {
 impl Bound {
     pub const GREEDY: Self = Self { deviations: 0.0 };
 
+    /// Leans a little towards what is less known, which keeps a batch from being all of one kind.
+    pub const HOPEFUL: Self = Self { deviations: 0.5 };
+
     pub fn new(settings: &mut Settings<'_>) -> Result<Self> {
         Ok(Self { deviations: settings.precise("deviations")?.unwrap_or(2.0) })
     }
