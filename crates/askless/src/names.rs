@@ -15,6 +15,8 @@ pub const SOURCE: &str = "askless_source";
 pub const FIDELITY: &str = "fidelity";
 /// Among the best: the chance that the outputs meet the constraints.
 pub const FEASIBLE: &str = "askless_p_feasible";
+/// Among the likeliest hits: the chance that the row is one.
+pub const HIT: &str = "askless_p_hit";
 /// On a Pareto front: the chance that no other result on it is truly better in every objective.
 pub const UNBEATEN: &str = "askless_p_unbeaten";
 /// The measurement of how long a run took, where that is its cost.

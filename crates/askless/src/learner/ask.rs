@@ -336,11 +336,15 @@ impl Learner {
 
 /// The questions' rows, with their id first.
 pub(super) fn rows_of(pool: &Table, settings: &Settings, questions: &[Question]) -> Result<Table> {
-    let positions = || questions.iter().map(|question| question.position);
-    let rows = pool.take(&positions().collect::<Vec<_>>())?;
+    with_ids(pool, settings, &questions.iter().map(|question| question.position).collect::<Vec<_>>())
+}
+
+/// The rows at these positions, with their id first.
+pub(super) fn with_ids(pool: &Table, settings: &Settings, positions: &[usize]) -> Result<Table> {
+    let rows = pool.take(positions)?;
     match &settings.id {
         Some(id) => Ok(rows.with_first_column(id, rows.array(rows.require(id)?)?)?),
-        None => numbered(&rows, positions()),
+        None => numbered(&rows, positions.iter().copied()),
     }
 }
 

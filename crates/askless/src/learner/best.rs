@@ -1,4 +1,4 @@
-//! The best feasible result, or the Pareto front: as observed, and as predicted.
+//! The best feasible result, the Pareto front, or a search's hits: as observed, and as predicted.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -21,6 +21,8 @@ use crate::{Error, Predictions, Result, points};
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Best {
+    /// In a search, what counts as a hit. `observed` is then every hit found, and `predicted` the likeliest of the rest.
+    pub find: Option<String>,
     /// The objectives, in the order of every list of their values here.
     pub objectives: Vec<String>,
     /// The best feasible results of the top fidelity, by their measured values: the best first, or the front.
@@ -63,6 +65,8 @@ pub struct BestResult {
     pub feasible: Option<f64>,
     /// On a front: the chance that it is feasible and that no other on it is truly better in every objective.
     pub unbeaten: Option<f64>,
+    /// In a search: the chance that it is a hit.
+    pub hit: Option<f64>,
 }
 
 /// The true Pareto front, as draws from the model show it.
@@ -94,9 +98,13 @@ pub struct Milestone {
 }
 
 impl Learner {
-    /// The `count` best feasible results of one objective, or the whole Pareto front of several.
+    /// The `count` best feasible results of one objective, or the whole Pareto front of several. In a search,
+    /// the hits found and the `count` likeliest rows that have no answer.
     pub fn best(&mut self, count: usize) -> Result<Best> {
-        self.call(|learner| learner.best_of_objectives(count))
+        self.call(|learner| match learner.settings.find.clone() {
+            Some(find) => learner.best_hits(&find, count.max(1)),
+            None => learner.best_of_objectives(count),
+        })
     }
 
     fn best_of_objectives(&mut self, count: usize) -> Result<Best> {
@@ -124,6 +132,7 @@ impl Learner {
         let tried = self.tried(&progress, &rows);
         let is_front = objectives.len() > 1;
         Ok(Best {
+            find: None,
             observed: self.ranking(&measured, best.iter().map(|&at| Some(rows[at])).collect())?,
             predicted: self
                 .ranking(&expected, expected.iter().map(|finding| tried(&finding.place)).collect())?,
@@ -201,6 +210,7 @@ impl Learner {
             feasible: Some(finding.feasible)
                 .filter(|chance| self.terms.limits_outputs() && chance.is_finite()),
             unbeaten: finding.unbeaten.filter(|_| objectives().count() > 1),
+            hit: None,
         };
         let results: Vec<BestResult> = findings.iter().zip(&rows).enumerate().map(result).collect();
 
@@ -230,6 +240,15 @@ impl Learner {
 impl fmt::Display for Best {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (observed, predicted) = (&self.observed.results, &self.predicted.results);
+        if let Some(find) = &self.find {
+            let (found, rows) = (counted(observed.len(), "row"), counted(predicted.len(), "row"));
+            write!(formatter, "Found so far: {found} with {find}.")?;
+            let expected: f64 = predicted.iter().filter_map(|result| result.hit).sum();
+            return match predicted.len() {
+                0 => writeln!(formatter),
+                _ => writeln!(formatter, " The model expects {expected:.1} more among the likeliest {rows}."),
+            };
+        }
         let Some(first) = observed.first() else {
             return writeln!(formatter, "No result so far is both feasible and of the top fidelity.");
         };

@@ -5,7 +5,6 @@ use askless_core::{Progress, regression};
 use super::{Learner, regressor};
 use crate::encoding::{Encoding, encode};
 use crate::project::{Cache, Project};
-use crate::settings::pair;
 use crate::terms::Terms;
 use crate::{Error, Function, Model, Region, Result, Settings, Strategy, custom};
 
@@ -108,7 +107,7 @@ impl Learner {
         let fitted = cache.read(FITTED).unwrap_or_default();
         let core = match encoding.as_ref().filter(|_| self.settings.classify.is_some()) {
             Some(encoding) => {
-                let (estimator, strategy) = pair(model, &self.settings.searching(strategy))?;
+                let (estimator, strategy) = self.settings.methods(strategy, &encoding.pool)?;
                 let mut core = askless_core::Learner::new(encoding.pool.clone(), estimator, strategy, *seed)?;
                 core.set_interrupt(self.interrupt.clone());
                 if let Region::Table(rows) = &self.settings.region {

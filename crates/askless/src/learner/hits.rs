@@ -1,12 +1,18 @@
 //! A search for hits: which class is wanted, how likely each row is, and copies of one record side by side.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
+use askless_core::regression::{Place, Places};
 use askless_core::{ClassId, Progress, RowId};
+use askless_data::arrow_array::{ArrayRef, Float32Array, Float64Array};
+use askless_data::text_column;
 
-use super::Learner;
-use crate::Result;
-use crate::project::Asked;
+use super::ask::with_ids;
+use super::{Best, BestResult, Learner, Ranking, regressor};
+use crate::names::HIT;
+use crate::project::{Answered, Asked};
+use crate::{Find, Hit, Result};
 
 /// Copies are looked for of this many of the latest answers, as a small batch had no room for them.
 const RECENT: usize = 8;
@@ -21,6 +27,107 @@ impl Learner {
             answered.find(|&class| Some(ledger.class(class)) == wanted).unwrap_or(ClassId(u32::MAX))
         });
         progress
+    }
+
+    /// Every hit found, and the `count` likeliest of the rows that have no answer.
+    pub(super) fn best_hits(&mut self, find: &Find, count: usize) -> Result<Best> {
+        let ledger = self.project.ledger();
+        let wanted = find.class_among(ledger.classes().map(|(name, _)| name));
+        let is_hit = |answered: &&Answered| match answered.measurement(&find.name) {
+            Some(measured) => find.wants_value(measured.value),
+            None => wanted.is_some() && ledger.class_of(answered.row) == wanted,
+        };
+        let found: Vec<_> = ledger.answers().iter().filter(is_hit).map(|hit| (hit.row, 1.0)).collect();
+        let mut likeliest = match find.hit {
+            Hit::Class(_) => self.chances_of_class()?,
+            Hit::Past { above, .. } => self.chances_past_value(find, above, count)?,
+        };
+        likeliest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        likeliest.truncate(count);
+        Ok(Best {
+            find: Some(find.to_string()),
+            objectives: Vec::new(),
+            observed: self.hit_ranking(find, &found)?,
+            predicted: self.hit_ranking(find, &likeliest)?,
+            reference: Vec::new(),
+            hypervolume: None,
+            front: None,
+            history: Vec::new(),
+        })
+    }
+
+    /// For each row that has no answer, its chance of being a hit.
+    fn chances_of_class(&mut self) -> Result<Vec<(RowId, f64)>> {
+        let (progress, pool) = (self.sought(), self.encoding()?.pool);
+        let hits = progress.answers.iter().filter(|answer| Some(answer.class) == progress.wanted).count();
+        if hits == 0 || hits == progress.answers.len() {
+            self.notes.push("rows can be ranked once there is a hit and an answer that is not one".into());
+            return Ok(Vec::new());
+        }
+        let predictions =
+            self.with_classifier(&progress, |core, progress| core.predict(progress, pool.features()))?;
+        let class =
+            predictions.classes().iter().position(|&class| Some(class) == progress.wanted).unwrap_or(0);
+        let open = RowId::range(0..pool.rows())
+            .into_iter()
+            .filter(|&row| self.project.ledger().answer(row).is_none());
+        Ok(open.map(|row| (row, predictions.probabilities(row.index())[class].into())).collect())
+    }
+
+    /// The same for the `count` rows that would be asked next if nothing were pending, since an interval for
+    /// every row of a library costs far more than the scan that finds those.
+    fn chances_past_value(&mut self, find: &Find, above: bool, count: usize) -> Result<Vec<(RowId, f64)>> {
+        let (encoding, mut progress) = (self.encoding()?, self.measured(&[]));
+        progress.pending.clear();
+        let mut core = regressor(
+            &self.settings,
+            &self.terms,
+            &find.strategy().into(),
+            Some(&encoding),
+            self.settings.seed,
+        )?;
+        core.set_interrupt(self.interrupt.clone());
+        let scored = core.ask(&progress, count)?.into_iter().filter(|question| question.score.is_some());
+        let rows: Vec<RowId> = scored
+            .filter_map(|question| if let Place::Row(row) = question.place { Some(row) } else { None })
+            .collect();
+        if rows.is_empty() {
+            self.notes.extend(
+                (progress.answers.len() < self.rows)
+                    .then(|| "rows can be ranked after a few more answers".into()),
+            );
+            return Ok(Vec::new());
+        }
+        let predictions = core.predict(&progress, &Places::Rows(encoding.pool.features().gather(&rows)))?;
+        let exceeds = predictions.into_iter().flatten().flatten().filter_map(|prediction| prediction.exceeds);
+        Ok(rows.into_iter().zip(exceeds.map(|chance| if above { chance } else { 1.0 - chance })).collect())
+    }
+
+    /// These rows with their id first, then their answer, if they have one, and their chance of being a hit.
+    fn hit_ranking(&mut self, find: &Find, chances: &[(RowId, f64)]) -> Result<Ranking> {
+        let rows: Vec<RowId> = chances.iter().map(|(row, _)| *row).collect();
+        let (ids, ledger) = (self.ids()?.of(&rows)?, self.project.ledger());
+        let value = |&row: &RowId| Some(ledger.answer(row)?.measurement(&find.name)?.value);
+        let answers: ArrayRef = match find.hit {
+            Hit::Class(_) => text_column(rows.iter().map(|&row| ledger.class_of(row))),
+            Hit::Past { .. } => Arc::new(rows.iter().map(value).collect::<Float64Array>()),
+        };
+        let column = Arc::new(chances.iter().map(|&(_, chance)| chance as f32).collect::<Float32Array>());
+        let table = with_ids(
+            self.project.pool(),
+            &self.settings,
+            &rows.iter().map(|row| row.index()).collect::<Vec<_>>(),
+        )?
+        .with_columns(vec![(find.name.clone(), answers), (HIT.into(), column)])?;
+        let result = |(id, (row, chance)): (String, &(RowId, f64))| BestResult {
+            id: Some(id),
+            measured: value(row).map(Some).into_iter().collect(),
+            predicted: Vec::new(),
+            feasible: None,
+            unbeaten: None,
+            hit: Some(*chance),
+        };
+        Ok(Ranking { results: ids.into_iter().zip(chances).map(result).collect(), table })
     }
 
     /// The questions of a search, as many as before, with each record followed by its open near-duplicates.

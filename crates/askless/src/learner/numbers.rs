@@ -33,7 +33,7 @@ pub(crate) fn regressor(
         Some(encoding) => Source::Pool(encoding.pool.clone()),
         None => Source::Space(space(&settings.inputs)?),
     };
-    let method = for_numbers(&settings.model, strategy)?;
+    let method = for_numbers(&settings.model, &settings.searching(strategy))?;
     regression::Learner::new(source, method, Goal { region, ..terms.goal(settings) }, seed).map_err(|error| {
         match error {
             askless_core::Error::Unsatisfiable => Error::setting("constraint", error),

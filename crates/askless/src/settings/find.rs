@@ -2,14 +2,17 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
+
+use askless_core::{Estimator, Kind, Pool};
 
 use super::inputs::{exact, number};
-use super::{Settings, Strategy};
+use super::{Model, RANDOM, Settings, Strategy, pair};
 use crate::classes::Speller;
 use crate::{Error, Result};
 
 /// The random share finds kinds of hit that the model has not met, and shows how many are left.
-const SEARCH: &str = "hits@0.97+random";
+const EXPLORING: f64 = 0.03;
 
 /// Which rows are hits, as `--find` writes it: `include=yes`, `pIC50>7` or `cost<=18`.
 ///
@@ -47,6 +50,11 @@ impl Find {
     pub fn class_among<'a>(&self, classes: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
         let Hit::Class(wanted) = &self.hit else { return None };
         Speller::new(classes).class(wanted)
+    }
+
+    /// The strategy that asks for the likeliest hits alone.
+    pub(crate) fn strategy(&self) -> &'static str {
+        if let Hit::Past { above: false, .. } = self.hit { "hits:side=below" } else { "hits" }
     }
 
     /// Whether this number is a hit.
@@ -102,8 +110,25 @@ impl Settings {
     /// What a strategy stands for under this goal: in a search, `auto` asks for hits.
     pub(crate) fn searching(&self, strategy: &Strategy) -> Strategy {
         match &self.find {
-            Some(_) if *strategy == Strategy::default() => SEARCH.into(),
+            Some(find) if *strategy == Strategy::default() => {
+                format!("{}+{RANDOM}@{EXPLORING}", find.strategy()).as_str().into()
+            }
             _ => strategy.clone(),
+        }
+    }
+
+    /// The model of classes and a strategy as ready objects. In a search among texts, `auto` is the ranker.
+    pub(crate) fn methods(
+        &self,
+        strategy: &Strategy,
+        pool: &Pool,
+    ) -> Result<(Arc<dyn Estimator>, askless_core::Strategy)> {
+        let strategy = self.searching(strategy);
+        let ranks =
+            self.find.is_some() && self.model == Model::default() && pool.has(|kind| kind == Kind::Words);
+        match ranks.then(|| pair(&"ranker".into(), &strategy)) {
+            Some(Ok(methods)) => Ok(methods),
+            _ => pair(&self.model, &strategy),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Replaying strategies against known answers.
 
 mod report;
+mod search;
 mod statistics;
 mod trial;
 
@@ -11,6 +12,7 @@ use askless_data::Table;
 use rayon::prelude::*;
 
 pub use report::{Curve, Curves, Point};
+use search::Hits;
 use trial::Trial;
 
 use crate::encoding::Encoding;
@@ -33,7 +35,7 @@ pub struct Simulation {
     pub strategies: Vec<Strategy>,
     /// Whether to run `random` too, if it is not among them, so as to count the answers saved.
     pub baseline: bool,
-    /// The share of the rows held out for testing.
+    /// The share of the rows held out for testing. A search, or one optimum, holds none out.
     pub test: f64,
     /// Random rows answered before the first round. By default, one batch and at least 10.
     pub initial: Option<usize>,
@@ -91,13 +93,13 @@ impl Simulation {
         }
     }
 
-    fn plan(&self, rows: usize) -> Result<Plan> {
+    fn plan(&self, rows: usize, searching: bool) -> Result<Plan> {
         if !(self.test > 0.0 && self.test < 1.0) {
             return Err(Error::setting("test", format!("{} is not a share between 0 and 1", self.test)));
         }
         // Without the nudge, 1 − 0.3 of 90 rows would be 62.
-        let pool_rows = ((1.0 - self.test) * rows as f64 + 1e-9) as usize;
-        if pool_rows < 2 || pool_rows >= rows {
+        let pool_rows = if searching { rows } else { ((1.0 - self.test) * rows as f64 + 1e-9) as usize };
+        if pool_rows < 2 || (pool_rows >= rows && !searching) {
             let problem = format!(
                 "{} of {} leaves too few to ask or to test",
                 self.test,
@@ -158,7 +160,8 @@ fn round_batch(budget: usize) -> usize {
 /// Replays strategies against the answers in `table`, and gives their learning curves.
 ///
 /// Each seed splits the rows into a pool and a test set and draws the initial answers, the same for every
-/// strategy. Columns are scaled from the pool alone, and the test set is scored after every round.
+/// strategy. Columns are scaled from the pool alone, and the test set is scored after every round. A search,
+/// or one optimum, has every row in its pool, and is scored by the share of the hits that it has asked.
 /// `on_round` is called, from any thread, with the number of rounds done and the number in all.
 pub fn simulate(
     table: &Table,
@@ -179,19 +182,21 @@ pub fn simulate(
             Settings { strategy: strategy.clone(), ..settings.clone() }.check()?;
         }
         let labelled = labelled_rows(table, &settings, &mut notes)?;
-        let plan = simulation.plan(labelled.rows.len())?;
+        let hits = Hits::new(&labelled, &settings)?;
+        let plan = simulation.plan(labelled.rows.len(), hits.is_some())?;
 
         // Roles come from the whole file, as at `init`: once shuffled, a row number no longer looks like one.
-        let encoder = Encoding::fit(&rows, &settings, &mut notes)?.encoder;
-        settings.settle(&encoder, &rows);
+        let whole = Encoding::fit(&rows, &settings, &mut notes)?;
+        settings.settle(&whole.encoder, &rows);
+        let search = hits.map(|hits| (hits, whole));
 
         let rounds = plan.rounds();
         let (done, total) = (AtomicUsize::new(0), rounds.len() * strategies.len() * plan.seeds);
         let tick = || on_round(done.fetch_add(1, Ordering::Relaxed) + 1, total);
         let one_seed = |offset: usize| {
             simulation.interrupt.check()?;
-            let trial =
-                Trial::new(&rows, &labelled, &settings, plan, settings.seed.wrapping_add(offset as u64))?;
+            let seed = settings.seed.wrapping_add(offset as u64);
+            let trial = Trial::new(&rows, &labelled, search.as_ref(), &settings, plan, seed)?;
             let run = |strategy| trial.run(strategy, &rounds, &simulation.interrupt, tick);
             strategies.par_iter().with_max_len(1).map(run).collect::<Result<Vec<_>>>()
         };

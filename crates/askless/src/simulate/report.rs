@@ -8,6 +8,7 @@ use askless_data::{Table, text_column};
 use serde::Serialize;
 
 use super::Plan;
+use super::search::RECALL;
 use super::statistics::{Mean, Smoothed};
 use crate::settings::RANDOM;
 use crate::wording::{counted, grouped};
@@ -20,12 +21,13 @@ use crate::{Result, Settings, Strategy};
 pub struct Curves {
     /// The model, as the settings name it.
     pub model: String,
-    /// What the scores are: `accuracy`, `R²`, or `score` for the mean of both over several outputs.
+    /// What the scores are: `accuracy`, `R²`, `score` for the mean of both over several outputs, or for a search
+    /// or one optimum `recall`, the share of the hits found.
     pub measure: &'static str,
     /// The sizes that were used.
     #[serde(flatten)]
     pub plan: Plan,
-    /// The score at which answers are counted: just short of where `random` ends.
+    /// The score at which answers are counted: just short of where `random` ends, or 95% of the hits.
     pub target: Option<f64>,
     /// One curve for each strategy that was asked for, in that order.
     pub results: Vec<Curve>,
@@ -117,17 +119,20 @@ impl Curves {
         let mut results: Vec<Curve> = strategies.iter().enumerate().map(curve).collect();
         let random =
             results.iter().find(|curve| curve.strategy == RANDOM).map(|curve| curve.smoothed(&rounds));
-        let target = random.as_ref().map(Smoothed::target);
-        if let Some((random, target)) = random.zip(target) {
+        let searching = plan.test_rows == 0;
+        let target = if searching { Some(RECALL) } else { random.as_ref().map(Smoothed::target) };
+        if let Some(target) = target {
+            let by_chance = random.and_then(|random| random.answers_to(target));
             for curve in &mut results {
                 curve.answers_to_target = curve.smoothed(&rounds).answers_to(target);
-                let both = random.answers_to(target).zip(curve.answers_to_target);
+                let both = by_chance.zip(curve.answers_to_target);
                 curve.answers_saved = both.map(|(random, ours)| random as i64 - ours as i64);
             }
         }
         let baseline = results.split_off(asked_for).pop();
         let measure =
             match settings.regress.iter().filter(|name| settings.threshold_of(name).is_none()).count() {
+                _ if searching => "recall",
                 0 => "accuracy",
                 count if count == settings.outputs().len() => "R²",
                 _ => "score",
@@ -190,11 +195,11 @@ impl fmt::Display for Curves {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Plan { pool_rows, test_rows, initial, batch, budget, seeds } = self.plan;
         let (pool, test, seeds) = (counted(pool_rows, "row"), grouped(test_rows), counted(seeds, "seed"));
-        writeln!(
-            formatter,
-            "Model {}, a pool of {pool}, tested on {test} others, over {seeds}.",
-            self.model
-        )?;
+        let exam = match test_rows {
+            0 => "scored by the share of its hits found".into(),
+            _ => format!("tested on {test} others"),
+        };
+        writeln!(formatter, "Model {}, a pool of {pool}, {exam}, over {seeds}.", self.model)?;
         let (initial, batch, budget) = (counted(initial, "random answer"), grouped(batch), grouped(budget));
         writeln!(formatter, "Starts from {initial}, then asks {batch} a round, up to {budget}.\n")?;
         formatter.write_str(&crate::wording::aligned(&self.summary()))
