@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use askless::Desk;
-use askless::desk::{Answer, Card, Choice, Effect, Field, Hand, Overview, Refusal, Verdict};
+use askless::desk::{Answer, Card, Choice, Effect, Field, Hand, Overview, Verdict};
 use askless::wording::{counted, grouped, listed, percent};
 use console::style;
 
@@ -130,7 +130,6 @@ impl Prompt<'_> {
             }
             Some("note") => self.desk.note(self.labeller, &card.id, rest).map(|()| "Noted.".into())?,
             Some("classes") => overview.classes.iter().flatten().map(choice).collect::<Vec<_>>().join("  "),
-            Some("status") if overview.auditing => Refusal::Audit.to_string(),
             Some("status") => plain(&self.desk.consult(askless::Learner::status)?.to_string()),
             _ => HELP.into(),
         };
@@ -149,7 +148,10 @@ fn read(prompt: &str) -> Outcome<Option<String>> {
 }
 
 fn question(card: &Card, overview: &Overview) -> String {
-    let heading = format!("row {} · {} answered", plain(&card.id), grouped(overview.counts.answered));
+    let mut heading = format!("row {} · {} answered", plain(&card.id), grouped(overview.counts.answered));
+    if let Some(accuracy) = overview.status.as_ref().and_then(|status| status.accuracy.as_ref()) {
+        heading += &format!(" · accuracy about {:.0}%", 100.0 * accuracy.estimate);
+    }
     let mut lines = vec![String::new(), style(heading).dim().to_string()];
     lines.extend(
         overview
@@ -194,6 +196,9 @@ fn marked(field: &Field) -> String {
 fn ending(hand: &Hand, overview: &Overview) -> String {
     let status = overview.status.as_ref().unwrap_or(&overview.counts);
     let text = match (&overview.failure, hand.with_others) {
+        _ if let Some(certificate) = &overview.counts.certificate => {
+            format!("Finished. {}", certificate.sentence)
+        }
         (Some(cause), _) => format!("The model fails: {cause}"),
         (None, 0) => status
             .ending

@@ -168,7 +168,7 @@ test("rows are searched, corrected and merged, on screens that are accessible", 
   await page.locator(`li[data-row="${id}"]`).getByRole("button", { name: "Change to delivery" }).click();
   await expect.poll(() => exported(scratch, id)).toContain(",delivery,given");
   await go(page, "History");
-  await first.getByRole("button", { name: "Change" }).click();
+  await first.getByRole("button", { name: "Change", exact: true }).click();
   await expectAccessible(page);
   await page.keyboard.press("1");
   await expect(first.locator(".chip")).toHaveText("account");

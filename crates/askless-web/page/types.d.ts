@@ -74,13 +74,15 @@ interface Status {
   skipped: number;
   failed: number;
   done: boolean;
+  auditing: boolean;
+  best: { ids: string[]; value: number | null } | null;
   ending: string | null;
   outputs: { name: string; error: (Estimate & { relative: number }) | null }[];
   relies_on: string | null;
   advice: string[];
   team: Teamwork | null;
   accuracy: (Estimate & { classes: (Estimate & { name: string })[] }) | null;
-  recall: (Estimate & { found: number; unfound: number }) | null;
+  recall: (Estimate & { found: number }) | null;
   forecast: { total: number; more: number; saves: boolean } | null;
   certificate: { confidence: number; rows: number; at_most: number; sentence: string } | null;
 }
@@ -91,7 +93,8 @@ interface Overview {
   outputs: string[];
   classes: Choice[] | null;
   fixed: boolean;
-  auditing: boolean;
+  finds: boolean;
+  optimises: boolean;
   counts: Status;
   status: Status | null;
   failure: string | null;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use askless::data::{ReadOptions, read_bytes};
 use askless::desk::Sharing;
-use askless::names::SOURCE;
+use askless::names::{GIVEN, SOURCE};
 use askless::{Desk, Learner, Role, Settings, Table};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -145,7 +145,7 @@ impl Known {
             table => table?,
         };
         let (labels, sources) = (table.text(table.require(DIGIT)?)?, table.text(table.require(SOURCE)?)?);
-        let rest: Vec<usize> = (0..table.rows()).filter(|&row| sources.get(row) != "given").collect();
+        let rest: Vec<usize> = (0..table.rows()).filter(|&row| sources.get(row) != GIVEN).collect();
         let is_wrong = |row: &&usize| labels.get(**row) != self.digits[**row];
         let wrong: Vec<_> = rest.iter().filter(is_wrong).map(usize::to_string).collect();
         let accuracy = (!rest.is_empty()).then(|| 1.0 - wrong.len() as f64 / rest.len() as f64);

@@ -10,6 +10,12 @@ pub const SCORE: &str = "askless_score";
 pub const STATUS: &str = "askless_status";
 /// In an export: `given`, `machine` or empty.
 pub const SOURCE: &str = "askless_source";
+/// In an export: who gave the answer, if it was given on the page or at the terminal.
+pub const LABELLER: &str = "askless_labeller";
+/// In an export: what each labeller said, where more than one did.
+pub const OPINIONS: &str = "askless_opinions";
+/// In an export: the labellers' notes.
+pub const NOTE: &str = "askless_note";
 
 /// With several fidelities: the level at which a question is to be answered.
 pub const FIDELITY: &str = "fidelity";
@@ -23,12 +29,13 @@ pub const UNBEATEN: &str = "askless_p_unbeaten";
 pub(crate) const SECONDS: &str = "askless_seconds";
 
 /// The columns that say something about an answer and nothing about the row.
-pub(crate) const BOOKKEEPING: [&str; 4] = [REASON, SCORE, STATUS, SOURCE];
+pub(crate) const BOOKKEEPING: [&str; 7] = [REASON, SCORE, STATUS, SOURCE, LABELLER, OPINIONS, NOTE];
 
 /// The reason of every question once an audit has begun, so that none can be told from another.
 pub const CHECK: &str = "a check of the rows that are left";
 
-pub(crate) const GIVEN: &str = "given";
+/// The source of an answer that the oracle gave.
+pub const GIVEN: &str = "given";
 pub(crate) const MACHINE: &str = "machine";
 
 /// The column of predictions for the answer's column `name`.

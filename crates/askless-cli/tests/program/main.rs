@@ -4,6 +4,7 @@ mod asking;
 mod content;
 mod durability;
 mod harness;
+mod labelling;
 mod pools;
 mod results;
 #[cfg(unix)]

@@ -1,7 +1,8 @@
 // Small displays of progress and estimates.
 
 import { h } from "../dom.js";
-import { percent, rounded } from "../wording.js";
+import { state } from "../state.js";
+import { grouped, percent, rounded } from "../wording.js";
 
 /**
  * A titled part of a panel.
@@ -41,7 +42,7 @@ export function estimate({ estimate, low, high }) {
  * @param {Status | null} status
  */
 export function quality(status) {
-  const { accuracy, recall, outputs = [] } = status ?? {};
+  const { accuracy, best, recall, outputs = [] } = status ?? {};
   const errors = outputs.map(({ name, error }) => {
     if (!error)
       return block(`Error of ${name}`, h("p", { class: "faint" }, "It takes a few more answers to tell."));
@@ -52,8 +53,25 @@ export function quality(status) {
       spread,
     );
   });
-  if (recall) return [block("Share of the hits found", estimate(recall))];
+  if (best) {
+    const size =
+      best.value === null
+        ? figure(grouped(best.ids.length), "on the Pareto front")
+        : figure(String(Number(best.value.toPrecision(6))), `in row ${best.ids[0]}`);
+    return [block("Best so far", size)];
+  }
+  if (recall) {
+    return [
+      block("Hits", figure(grouped(recall.found), "found")),
+      block("Estimated share found", estimate(recall)),
+    ];
+  }
   if (errors.length) return errors;
   const unknown = h("p", { class: "faint" }, "It takes a few more answers to tell.");
-  return [block("Estimated accuracy", accuracy ? estimate(accuracy) : unknown)];
+  return [
+    block(
+      state.overview.finds ? "Estimated share found" : "Estimated accuracy",
+      accuracy ? estimate(accuracy) : unknown,
+    ),
+  ];
 }

@@ -15,7 +15,7 @@ import { SHEET, sheet } from "./sheet.js";
 const RETRY = 1500;
 
 /** Whether the model's guess, and the words that lead to it, may be shown. */
-export const showsGuesses = () => !state.overview.auditing && !preferences.noGuesses.get() && !isDemo;
+export const showsGuesses = () => !state.overview.counts.auditing && !preferences.noGuesses.get() && !isDemo;
 
 /** @param {AbortSignal} signal */
 export function stage(signal) {
@@ -66,7 +66,16 @@ export function stage(signal) {
       refill();
     }
     if (!first) {
-      paintCard([hand.last, state.overview.failure, state.overview.status?.done, state.trouble], waiting);
+      paintCard(
+        [
+          hand.last,
+          state.overview.failure,
+          state.overview.status?.ending,
+          state.overview.counts.certificate,
+          state.trouble,
+        ],
+        waiting,
+      );
     } else if (isGrid) {
       paintCard("sheet", () => tiles.element);
       element.classList.add("tall");
@@ -138,7 +147,7 @@ function question(row) {
 
 /** Why there is nothing to answer. */
 function waiting() {
-  const { status, failure } = state.overview;
+  const { counts, status, failure } = state.overview;
   const results = h("a", { class: "button primary", href: "#results" }, "See the results");
   if (state.trouble)
     return blank("Waiting for the server", h("p", {}, "This page carries on by itself when it is back."));
@@ -149,8 +158,8 @@ function waiting() {
       h("div", { class: "spinner" }),
       h("p", {}, "Choosing the next row…"),
     );
-  if (status?.certificate)
-    return blank("Finished, with a certificate", h("p", {}, status.certificate.sentence), results);
+  if (counts.certificate)
+    return blank("Finished, with a certificate", h("p", {}, counts.certificate.sentence), results);
   if (hand.last.with_others) {
     const [held, time] = [counted(hand.last.with_others, "question"), span(hand.last.first_expiry ?? 0)];
     return blank(

@@ -62,7 +62,7 @@ function progress() {
 
 /** @param {Card | undefined} card */
 function why(card) {
-  if (state.overview.auditing && !state.overview.status?.certificate) {
+  if (state.overview.counts.auditing) {
     const text =
       "Your answers are checking the machine’s labels, so its guesses are hidden. A skipped or changed answer counts against it.";
     return block("Audit", h("p", { class: "lead" }, icon("hidden"), h("span", {}, text)));

@@ -17,8 +17,8 @@ export function resultsView(signal) {
   const [paintSeal, paintSummary] = [painter(seal), painter(summary)];
   const files = exporter(signal);
   follow(() => {
-    const { counts, status, auditing } = state.overview;
-    paintSeal([status?.certificate, auditing], certificate);
+    const { counts, status } = state.overview;
+    paintSeal([counts.certificate, counts.auditing], proof);
     paintSummary([counts.answered, status], () => [
       block(
         "Answered",
@@ -32,17 +32,11 @@ export function resultsView(signal) {
       files,
     ]);
   }, signal);
-  return screen(
-    "Results",
-    "",
-    seal,
-    summary,
-    state.overview.classes && !state.overview.auditing && rest(signal),
-  );
+  return screen("Results", "", seal, summary, ranking(signal));
 }
 
-function certificate() {
-  const { status, auditing } = state.overview;
+function proof() {
+  const { certificate, auditing } = state.overview.counts;
   const banner = (
     /** @type {"seal" | "hidden"} */ picture,
     /** @type {string} */ title,
@@ -54,7 +48,7 @@ function certificate() {
       icon(picture),
       h("div", {}, h("h2", {}, title), h("p", {}, text)),
     );
-  if (status?.certificate) return banner("seal", "Certified", status.certificate.sentence);
+  if (certificate) return banner("seal", "Certified", certificate.sentence);
   return (
     auditing &&
     banner(
@@ -76,15 +70,17 @@ function exporter(signal) {
   const save = async () => {
     action.disabled = true;
     const name = `${state.overview.project ?? "labels"}.${format.value}`;
-    await attempt(() => download(name, "export", { format: format.value, fill: fill.checked }));
+    await attempt(() =>
+      download(name, "export", { format: format.value, fill: fill.checked && !fill.disabled }),
+    );
     action.disabled = false;
   };
   const action = button("primary", save, icon("download"), "Download");
   follow(() => {
-    const { auditing, counts, status } = state.overview;
-    const isFinished = Boolean(status?.certificate);
-    fill.disabled = auditing || isFinished || !counts.answered;
-    if (fill.disabled) fill.checked = isFinished;
+    const { auditing, answered, certificate } = state.overview.counts;
+    // The labels that a certificate covers are in every export, and no others should be slipped in beside them.
+    fill.disabled = auditing || Boolean(certificate) || !answered;
+    if (fill.disabled) fill.checked = Boolean(certificate) && !state.overview.finds;
   }, signal);
   return block(
     "Export",
@@ -94,15 +90,22 @@ function exporter(signal) {
 }
 
 /** @param {AbortSignal} signal */
-function rest(signal) {
+function ranking(signal) {
+  const { classes, counts, finds, optimises } = state.overview;
+  if (counts.auditing || !counts.answered || !(classes || optimises)) return null;
   const rows = list(signal);
   const load = (/** @type {string | null} */ name) =>
     rows.load({
-      path: "rest",
+      path: optimises ? "best" : "rest",
       query: { class: name },
-      empty: ["No rows are left", "Every one has an answer."],
+      empty: ["None", "There is no such row yet."],
     });
   load(null);
-  const heading = h("div", {}, h("h2", {}, "The machine’s labels"), h("p", {}, "The most doubtful first."));
-  return [h("header", { class: "spread" }, heading, classFilter(load)), rows.element];
+  const [title, order] = optimises
+    ? ["The best results", "As they were measured."]
+    : finds
+      ? ["The likeliest hits", "Among the rows with no answer."]
+      : ["The machine’s labels", "The most doubtful first."];
+  const heading = h("div", {}, h("h2", {}, title), h("p", {}, order));
+  return [h("header", { class: "spread" }, heading, !finds && classFilter(load)), rows.element];
 }

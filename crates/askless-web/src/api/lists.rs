@@ -20,6 +20,7 @@ pub fn routes() -> OpenApiRouter<Arc<Site>> {
         .routes(routes!(history))
         .routes(routes!(search))
         .routes(routes!(rest))
+        .routes(routes!(best))
         .routes(routes!(demo))
 }
 
@@ -55,6 +56,12 @@ struct Labelled {
 #[utoipa::path(get, path = "/api/rest", params(Labelled, Part), responses((status = OK, description = "The rows.", body = Listing)))]
 async fn rest(site: Shared, Query(which): Query<Labelled>, Query(part): Query<Part>) -> Reply<Listing> {
     at(site, move |desk| desk.rest(which.class, part)).await
+}
+
+/// The best results so far, or the Pareto front
+#[utoipa::path(get, path = "/api/best", params(Part), responses((status = OK, description = "The rows.", body = Listing)))]
+async fn best(site: Shared, Query(part): Query<Part>) -> Reply<Listing> {
+    at(site, move |desk| desk.best(part)).await
 }
 
 /// In the demonstration, the model's accuracy beside that of random picks

@@ -4,6 +4,7 @@ mod ask;
 mod auditing;
 mod best;
 mod certificate;
+mod credits;
 pub mod desk;
 mod engine;
 mod estimates;

@@ -10,10 +10,19 @@ use super::desk::{Refusal, name};
 use crate::classes::Speller;
 use crate::project::{Act, Entry, Ledger};
 use crate::replies::MOST_CLASSES;
-use crate::{Result, Settings};
+use crate::{Find, Hit, Result, Settings};
 
 /// The keys of classes, along the top two rows of a keyboard. With more classes than this, one searches.
 const KEYS: &str = "1234567890qwertyuiop";
+/// What a search offers for its misses, until one has been answered.
+const OPPOSITES: [(&str, &str); 6] = [
+    ("yes", "no"),
+    ("true", "false"),
+    ("1", "0"),
+    ("include", "exclude"),
+    ("relevant", "irrelevant"),
+    ("active", "inactive"),
+];
 
 /// A class as labellers see it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
@@ -48,10 +57,11 @@ impl Learner {
                 let Some(old) = Speller::new(others.iter().copied()).class(old.trim()) else {
                     return Err(Refusal::unknown_class(old, &others).into());
                 };
-                if settings.classes.iter().any(|class| class == old) {
+                let is_hit = settings.find.as_ref().is_some_and(|find| find.class_among([old]).is_some());
+                if is_hit || settings.classes.iter().any(|class| class == old) {
                     return Err(Refusal::NamedInSettings { class: old.into() }.into());
                 }
-                if !ledger.trail().traces().is_empty() {
+                if ledger.is_frozen() {
                     return Err(Refusal::Frozen.into());
                 }
                 others.retain(|class| *class != old);
@@ -84,7 +94,16 @@ pub(super) fn offered<'a>(settings: &'a Settings, ledger: &'a Ledger) -> Vec<&'a
     let (team, answered) = (ledger.team(), ledger.classes().map(|(class, _)| class).collect::<HashSet<_>>());
     let exists = |class: &&String| answered.contains(class.as_str()) || team.added.contains(*class);
     let others = team.classes.iter().filter(exists).filter(|class| !settings.classes.contains(class));
-    settings.classes.iter().chain(others).map(String::as_str).collect()
+    let mut classes: Vec<&str> = settings.classes.iter().chain(others).map(String::as_str).collect();
+    // A search is a question of yes or no from its first row on, with the hit on the first key.
+    if let (Some(find @ Find { hit: Hit::Class(wanted), .. }), []) = (&settings.find, &settings.classes[..]) {
+        let hit = find.class_among(classes.iter().copied()).unwrap_or(wanted);
+        classes.retain(|class| *class != hit);
+        let opposite = OPPOSITES.iter().find(|(yes, _)| yes.eq_ignore_ascii_case(hit));
+        classes.extend(classes.is_empty().then_some(opposite.map_or("other", |(_, no)| no)));
+        classes.insert(0, hit);
+    }
+    classes
 }
 
 /// The class that `text` means: one of those `offered`, or a new one if the list is not fixed.

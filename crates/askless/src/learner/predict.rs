@@ -122,6 +122,7 @@ impl Learner {
             };
             columns.push((STATUS.into(), text_column(rows.iter().map(status))));
         }
+        columns.extend(super::credits::columns(ledger, &rows));
         let table = if self.settings.id.is_some() {
             table
         } else {

@@ -153,7 +153,9 @@ impl Ledger {
                 let known = self.unrounded.partition_point(|&(tell, _)| tell <= seen);
                 self.rounds.extend(self.unrounded.drain(..known).next_back().map(|(_, answers)| answers));
             }
-            Act::Freeze(_) | Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
+            // The frozen labels have the classes' present names, so no renaming can be taken back.
+            Act::Freeze(_) => self.tells.retain(|tell| !tell.rows.is_empty()),
+            Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
         }
         self.class_type = entry.class_type.or(self.class_type);
         let before = self.answers.len();
@@ -337,6 +339,11 @@ impl Ledger {
 
     pub fn trail(&self) -> &Trail {
         &self.trail
+    }
+
+    /// Whether an audit has ever begun.
+    pub fn is_frozen(&self) -> bool {
+        !self.trail.traces().is_empty()
     }
 
     pub fn team(&self) -> &Team {

@@ -19,7 +19,7 @@ pub(crate) use folder::Folder;
 pub(crate) use ledger::{Answered, Ledger, Standing};
 use log::Log;
 pub use log::{FORMAT_VERSION, login_name};
-pub(crate) use team::{Deed, Lease};
+pub(crate) use team::{Deed, Lease, Voices};
 pub use team::{Note, Opinion, Verdict};
 pub(crate) use trail::{Departure, Freeze, Labels, Trace};
 

@@ -1,6 +1,7 @@
 //! The library as a Rust caller uses it. The command line's tests cover the verbs themselves.
 
 mod custom;
+mod desk;
 mod learner;
 mod running;
 

@@ -7,10 +7,11 @@ use askless_data::{Picture, Table, Text};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Desk;
 use super::hints::{Guess, Hint};
-use super::{Desk, is_blind};
 use crate::ids::take;
 use crate::learner::teamwork::{in_force, is_disputed};
+use crate::names::CHECK;
 use crate::project::{Note, Opinion, Standing, Verdict};
 use crate::{Learner, Result, Role, Settings};
 
@@ -150,8 +151,8 @@ impl Learner {
         Ok(ids.into_iter().zip(rows).enumerate().map(card).collect())
     }
 
-    /// These rows as questions for one labeller: with nothing that others have said, and during an audit
-    /// with nothing that the model thinks.
+    /// These rows as questions for one labeller: with nothing that others have said, and once an audit
+    /// has begun with nothing that the model thinks.
     pub(super) fn questions_for(
         &mut self,
         labeller: &str,
@@ -164,7 +165,7 @@ impl Learner {
             notes.retain(|note| note.labeller == labeller);
             let mut card = Card { id, fields, more_fields, notes, ..Card::default() };
             match ledger.standing(*row) {
-                _ if is_blind(ledger) => {}
+                _ if ledger.is_frozen() => card.reason = Some(CHECK.into()),
                 Some(Standing::Pending { asked, .. }) => {
                     let logged = asked.guess.clone().map(|(class, p)| Guess { class, probability: p as f32 });
                     let bare = || Hint { guesses: Vec::from_iter(logged), ..Hint::default() };

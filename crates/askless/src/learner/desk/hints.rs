@@ -40,7 +40,7 @@ impl Learner {
         if rows.is_empty()
             || !is_informed
             || self.settings.model.is_custom()
-            || super::is_blind(self.project.ledger())
+            || self.project.ledger().is_frozen()
         {
             return Ok(Vec::new());
         }
@@ -66,7 +66,7 @@ impl Learner {
         self.with_classifier(progress, |core, progress| core.predict(progress, rows))
     }
 
-    pub(super) fn guesses(&self, predictions: &Predictions, at: usize) -> Vec<Guess> {
+    fn guesses(&self, predictions: &Predictions, at: usize) -> Vec<Guess> {
         let mut ranked: Vec<_> = predictions.classes().iter().zip(predictions.probabilities(at)).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(a.1));
         let guess =

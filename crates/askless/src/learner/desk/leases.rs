@@ -6,7 +6,6 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use askless_core::RowId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::is_blind;
 use crate::project::{Act, Asked, Deed, Entry, Event, Lease, Ledger, Standing};
 use crate::{Learner, Result};
 
@@ -108,7 +107,7 @@ impl Learner {
                 RowId((hash % ledger.rows() as u64) as u32)
             };
             let mut draws = (0..).map(draw).filter(|&row| ledger.standing(row).is_none());
-            for drawn in 0..if is_blind(ledger) { 0 } else { count.min(left) } {
+            for drawn in 0..if ledger.is_frozen() { 0 } else { count.min(left) } {
                 let row = draws.find(|row| events.iter().all(|(earlier, _)| earlier != row));
                 let asked = Asked { chance: Some(1.0 / (left - drawn) as f64), ..Asked::because(AT_RANDOM) };
                 events.extend(row.map(|row| (row, Event::Asked(asked))));

@@ -1,12 +1,15 @@
 //! Lists of rows for a person to look through.
 
+use std::collections::HashMap;
+
 use askless_core::RowId;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Desk;
 use super::card::Card;
+use super::hints::Guess;
 use super::refusal::{Refusal, at_most};
-use super::{Desk, is_blind};
 use crate::learner::teamwork::disputed;
 use crate::project::{Standing, Verdict};
 use crate::{Learner, Result};
@@ -84,8 +87,22 @@ impl Desk {
     }
 
     /// The model's labels for the rows with no answer, the most doubtful first; or those of one class.
+    ///
+    /// Under a certificate they are the labels that it covers. A search has its likeliest hits first instead, each
+    /// with its chance of being one.
     pub fn rest(&self, class: Option<String>, part: Part) -> Result<Listing> {
         self.consult(move |learner| learner.rest(class.as_deref(), part))
+    }
+
+    /// The best results so far, or the Pareto front, as [`Learner::best`] ranks those that were measured.
+    pub fn best(&self, part: Part) -> Result<Listing> {
+        self.consult(move |learner| {
+            let best = learner.best(MOST_ROWS)?;
+            let ids: Vec<&str> =
+                best.observed.results.iter().filter_map(|result| result.id.as_deref()).collect();
+            let rows = learner.rows_named(&ids)?;
+            Ok(Listing { remarks: vec![best.to_string().trim().into()], ..learner.listing(&rows, part)? })
+        })
     }
 }
 
@@ -96,7 +113,7 @@ impl Learner {
 
     /// Fails during an audit.
     pub(super) fn check_sighted(&self) -> Result<()> {
-        if is_blind(self.project.ledger()) { Err(Refusal::Audit.into()) } else { Ok(()) }
+        if self.is_auditing() { Err(Refusal::Audit.into()) } else { Ok(()) }
     }
 
     pub(crate) fn past(&self, filter: &Filter) -> Vec<RowId> {
@@ -133,19 +150,40 @@ impl Learner {
         let (progress, features) =
             (self.project.ledger().progress(), self.encoding()?.pool.features().clone());
         let predictions = self.predict_from(&progress, &features)?;
-        let ledger = self.project.ledger();
-        let label = |row: RowId| ledger.class(predictions.class(row.index()));
-        let mut rows = RowId::range(0..self.rows);
-        rows.retain(|&row| ledger.answer(row).is_none() && class.is_none_or(|class| class == label(row)));
-        // The bits of a probability rise with it.
-        rows.sort_by_cached_key(|row| {
-            predictions.probabilities(row.index()).iter().map(|p| p.to_bits()).max()
-        });
-        let mut listing = self.listing(&rows, part)?;
-        for (card, row) in listing.cards.iter_mut().zip(part.of(&rows)?) {
-            card.guesses = self.guesses(&predictions, row.index());
-            card.suggestion = card.guesses.first().map(|guess| Verdict::Class(guess.class.clone()));
-        }
-        Ok(listing)
+        let (ledger, certified) = (self.project.ledger(), self.certified_labels());
+        let label = |row: RowId| match &certified {
+            Some(labels) => labels[row.index()],
+            None => ledger.answer(row).is_none().then(|| ledger.class(predictions.class(row.index()))),
+        };
+        let places: HashMap<&str, usize> =
+            predictions.classes().iter().map(|&it| ledger.class(it)).zip(0..).collect();
+        let hit = self.settings.find.as_ref().and_then(|find| find.class_among(places.keys().copied()));
+        let guess = |row: RowId| {
+            let class = label(row)
+                .filter(|label| class.is_none_or(|class| class == *label))
+                .map(|own| hit.unwrap_or(own))?;
+            Some((
+                row,
+                class,
+                places.get(class).map_or(0.0, |&at| predictions.probabilities(row.index())[at]),
+            ))
+        };
+        let mut ranked: Vec<_> = RowId::range(0..self.rows).into_iter().filter_map(guess).collect();
+        ranked.sort_by(|a, b| if hit.is_some() { b.2.total_cmp(&a.2) } else { a.2.total_cmp(&b.2) });
+        let owned = |&(row, class, probability): &(RowId, &str, f32)| {
+            (row, Guess { class: class.into(), probability })
+        };
+        let (rows, guesses): (Vec<_>, Vec<_>) = part.of(&ranked)?.iter().map(owned).unzip();
+        let total = ranked.len();
+        let labelled = |(card, guess): (Card, Guess)| Card {
+            suggestion: Some(Verdict::Class(guess.class.clone())),
+            guesses: vec![guess],
+            ..card
+        };
+        Ok(Listing {
+            total,
+            cards: self.cards(&rows)?.into_iter().zip(guesses).map(labelled).collect(),
+            remarks: Vec::new(),
+        })
     }
 }

@@ -39,7 +39,6 @@ use worker::Worker;
 
 pub use super::naming::Choice;
 pub use super::teamwork::{Labeller, Teamwork};
-use crate::project::Ledger;
 pub use crate::project::{Note, Opinion, Verdict, login_name};
 use crate::{Error, Interrupt, Learner, Result, Table};
 
@@ -300,8 +299,4 @@ impl std::fmt::Debug for Desk {
             .field("sharing", &self.sharing)
             .finish_non_exhaustive()
     }
-}
-
-pub(super) fn is_blind(_: &Ledger) -> bool {
-    false
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Choice, Desk, is_blind};
+use super::{Choice, Desk};
 use crate::{Result, Status};
 
 /// A project at one moment.
@@ -22,9 +22,11 @@ pub struct Overview {
     pub classes: Option<Vec<Choice>>,
     /// Whether the settings fix the list of classes.
     pub fixed: bool,
-    /// Whether the model's labels are being audited, so that nothing may show them.
-    pub auditing: bool,
-    /// The counts as they are now, with the keys of `askless status --json`.
+    /// Whether the goal is to find hits.
+    pub finds: bool,
+    /// Whether it is an optimum or a Pareto front.
+    pub optimises: bool,
+    /// The counts as they are now, with the keys of `askless status --json`. Its `rounds` are left empty.
     #[schema(value_type = Object)]
     pub counts: Status,
     /// The whole status, as of the model's last look. It is `None` until the first.
@@ -50,11 +52,17 @@ impl Desk {
                 outputs: learner.settings.outputs().into_iter().map(Into::into).collect(),
                 classes: learner.settings.classify.as_ref().map(|_| learner.choices()),
                 fixed: !learner.settings.classes.is_empty(),
-                auditing: is_blind(learner.project.ledger()),
-                counts: learner.counts()?,
+                finds: learner.settings.find.is_some(),
+                optimises: !learner.settings.objectives().is_empty(),
+                counts: brief(learner.counts()?),
                 failure: failure.or_else(|| status.as_ref()?.model_error.clone()),
                 status,
             })
         })
     }
+}
+
+/// A status without its list of rounds, which grows with the answers and would be sent after each.
+pub(super) fn brief(status: Status) -> Status {
+    Status { rounds: Vec::new(), ..status }
 }

@@ -119,7 +119,7 @@ impl Trainer {
     fn report(&mut self) -> Result<()> {
         let started = Instant::now();
         self.reported = Some(self.changed());
-        let status = self.learner.status()?;
+        let status = super::overview::brief(self.learner.status()?);
         self.board.post(|state| (state.status, state.supply) = (Some(status), state.supply + 1));
         self.learner.close_round()?;
         self.status_time = started.elapsed();
