@@ -38,6 +38,7 @@ mod select;
 mod source;
 pub mod stop;
 mod strategy;
+pub mod stream;
 #[cfg(test)]
 mod testing;
 
@@ -45,6 +46,7 @@ pub use error::{Error, Result};
 pub use features::{Block, Dense, Features, Kind, Matrix, Sparse, Storage, Summary, Tile};
 pub use interrupt::Interrupt;
 pub use learner::{Classifier, Explanation, Learner, Predictions};
+pub use model::versions::{Bracket, Survivors, Tolerance};
 pub use model::{
     Ability, Committee, Embedding, Estimator, Joint, LookAhead, Margins, Model, Planes, Posterior,
     Probabilities, Training,

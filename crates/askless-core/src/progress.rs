@@ -46,6 +46,8 @@ pub struct Progress {
     pub asked: u64,
     /// In a search, the class of the hits. It need not have an answer yet.
     pub wanted: Option<ClassId>,
+    /// For a version space alone: the classes that it knows before any answer, in their order.
+    pub declared: Vec<ClassId>,
 }
 
 impl Progress {

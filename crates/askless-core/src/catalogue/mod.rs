@@ -3,13 +3,15 @@
 //! A method is `NAME` or `NAME:KEY=VALUE,…`. A strategy is a score (`margin`), a batcher
 //! (`core-set`), both (`margin/core-set`), or a mix by share (`margin@0.8+random@0.2`).
 
+mod gates;
 mod settings;
 mod table;
 
 use std::sync::Arc;
 
+pub use gates::{gate, gates};
 pub(crate) use settings::Settings;
-use table::{BATCHERS, MODELS, Method, REGRESSION_MODELS, REGRESSION_STRATEGIES, SCORES};
+use table::{BATCHERS, MODELS, Method, REGRESSION_MODELS, REGRESSION_STRATEGIES, SCORES, VERSION_SPACES};
 
 use crate::strategy::Part;
 use crate::strategy::batch::top::Top;
@@ -31,6 +33,11 @@ pub fn models() -> impl Iterator<Item = Entry> {
     entries(MODELS)
 }
 
+/// The models that are version spaces.
+pub fn version_spaces() -> impl Iterator<Item = Entry> {
+    entries(VERSION_SPACES)
+}
+
 /// The scores. Each is a strategy on its own.
 pub fn scores() -> impl Iterator<Item = Entry> {
     entries(SCORES)
@@ -43,7 +50,7 @@ pub fn batchers() -> impl Iterator<Item = Entry> {
 
 /// The model that `text` names.
 pub fn model(text: &str) -> Result<Arc<dyn Estimator>> {
-    build("model", MODELS, text)
+    either(build("model", MODELS, text), build("model", VERSION_SPACES, text))
 }
 
 /// The strategy that `text` names. Parts without a share divide the rest equally.
@@ -110,6 +117,17 @@ fn build<T: ?Sized>(kind: &'static str, table: &'static [Method<T>], text: &str)
     settings.finish().map(|()| built)
 }
 
+/// What one of two tables made of a name. If neither knows it, the error lists both.
+fn either<T>(first: Result<T>, second: Result<T>) -> Result<T> {
+    match (first, second) {
+        (
+            Err(Error::UnknownMethod { kind, name, known }),
+            Err(Error::UnknownMethod { known: others, .. }),
+        ) => Err(Error::UnknownMethod { kind, name, known: [known, others].concat() }),
+        (Err(Error::UnknownMethod { .. }), found) | (found, _) => found,
+    }
+}
+
 /// Splits at each `+` that is not the sign of an exponent.
 fn mixed(text: &str) -> Vec<&str> {
     let (mut parts, mut start) = (Vec::new(), 0);
@@ -152,16 +170,10 @@ fn part(methods: &str, share: f64) -> Result<Part> {
         Some((score, batcher)) => {
             (Some(build("score", SCORES, score)?), build("batcher", BATCHERS, batcher)?)
         }
-        None => match (build("strategy", SCORES, methods), build("strategy", BATCHERS, methods)) {
-            (
-                Err(Error::UnknownMethod { known: scores, .. }),
-                Err(Error::UnknownMethod { kind, name, known }),
-            ) => {
-                return Err(Error::UnknownMethod { kind, name, known: [known, scores].concat() });
-            }
-            (Err(Error::UnknownMethod { .. }), batcher) => (None, batcher?),
-            (score, _) => (Some(score?), Arc::new(Top) as _),
-        },
+        None => either(
+            build("strategy", BATCHERS, methods).map(|batcher| (None, batcher)),
+            build("strategy", SCORES, methods).map(|score| (Some(score), Arc::new(Top) as _)),
+        )?,
     };
     Ok(Part { share, score, batcher })
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Entry, Settings};
 use crate::model::trees::{boosting, forest};
+use crate::model::versions::{halfspace, threshold};
 use crate::model::{bagging, graph, logistic, network, rlsc, svm};
 use crate::regression::model::{self as of_numbers, ensemble::Ensemble, gp, linear};
 use crate::regression::strategy::optimum::{
@@ -13,7 +14,7 @@ use crate::regression::strategy::optimum::{
 use crate::regression::strategy::score::{information, integrated_variance, level_set, variance};
 use crate::regression::strategy::{self as for_numbers, design::Design, greedy::Greedy, lcmd};
 use crate::strategy::Batcher;
-use crate::strategy::batch::{auto, badge, core_set, farthest_first, herding, typiclust, uniform};
+use crate::strategy::batch::{auto, badge, core_set, farthest_first, halving, herding, typiclust, uniform};
 use crate::strategy::score::{
     bald, entropy, epig, expected_error, hits, kl_disagreement, least_confident, margin, max_min, ratio,
     simple, vote_entropy,
@@ -25,7 +26,7 @@ pub(super) struct Method<T: ?Sized> {
     pub build: fn(&mut Settings<'_>) -> Result<Arc<T>>,
 }
 
-const fn method<T: ?Sized>(
+pub(super) const fn method<T: ?Sized>(
     name: &'static str,
     summary: &'static str,
     settings: &'static str,
@@ -45,6 +46,12 @@ pub(super) const MODELS: &[Method<dyn Estimator>] = &[
     method("network", "a committee of small neural networks", "units=48, members=5, decay=0.3", |s| Ok(Arc::new(network::Network::new(s)?))),
     method("graph", "answers spread along a graph of the unlabelled rows", "neighbours=10, nodes=8192", |s| Ok(Arc::new(graph::Graph::new(s)?))),
     method("bagging", "a committee of any model, which takes the other settings", "of=svm, members=10", |s| Ok(Arc::new(bagging::Bagging::new(s)?))),
+];
+
+#[rustfmt::skip]
+pub(super) const VERSION_SPACES: &[Method<dyn Estimator>] = &[
+    method("threshold", "every cut of one column into two classes", "noise=0", |s| Ok(Arc::new(threshold::Threshold::new(s)?))),
+    method("halfspace", "a sample of the planes that part two classes", "", |_| Ok(Arc::new(halfspace::Halfspace))),
 ];
 
 #[rustfmt::skip]
@@ -71,6 +78,7 @@ pub(super) const BATCHERS: &[Method<dyn Batcher>] = &[
     method("core-set", "the row farthest from all asked, again and again", "", |_| Ok(Arc::new(core_set::CoreSet))),
     method("farthest-first", "the same, in the model's own distance", "", |_| Ok(Arc::new(farthest_first::FarthestFirst))),
     method("badge", "rows that would move the model in different directions", "", |_| Ok(Arc::new(badge::Badge))),
+    method("halving", "splits the hypotheses that are left most evenly", "", |_| Ok(Arc::new(halving::Halving))),
     method("typiclust", "a typical row of each cluster with no answer", "neighbours=20", |s| Ok(Arc::new(typiclust::TypiClust::new(s)?))),
 ];
 

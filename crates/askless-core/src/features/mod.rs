@@ -1,5 +1,6 @@
 //! Rows as numbers: named blocks, dense or sparse, over storage that is never copied or rescaled.
 
+mod growth;
 mod matrix;
 mod summary;
 mod tile;

@@ -15,7 +15,7 @@ pub struct Predictions {
 }
 
 impl Predictions {
-    pub(super) fn new(
+    pub(crate) fn new(
         model: &dyn Model,
         classes: Vec<ClassId>,
         rows: &Features,

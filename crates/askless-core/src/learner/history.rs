@@ -29,7 +29,7 @@ pub(super) struct History {
     pub classes: Vec<u32>,
     /// The caller's id for each of those numbers.
     pub names: Vec<ClassId>,
-    /// The position of each class's first answer.
+    /// How many answers there were when each class became known.
     firsts: Vec<usize>,
     ends: Vec<usize>,
 }
@@ -41,22 +41,24 @@ impl History {
         if let Some(row) = named.find(|row| row.index() >= pool_rows) {
             return Err(Error::UnknownRow { row: row.index(), rows: pool_rows });
         }
-        let (mut numbers, mut names, mut firsts) = (HashMap::new(), Vec::new(), Vec::new());
+        let (mut names, mut firsts) = (progress.declared.clone(), vec![0; progress.declared.len()]);
+        let mut numbers: HashMap<ClassId, u32> = names.iter().copied().zip(0..).collect();
         let number = |at: usize| {
             *numbers.entry(progress.answers[at].class).or_insert_with_key(|&class| {
                 names.push(class);
-                firsts.push(at);
+                firsts.push(at + 1);
                 names.len() as u32 - 1
             })
         };
         let classes = (0..rows.len()).map(number).collect();
-        let ends = round_ends(&progress.rounds, rows.len());
+        let is_declared_alone = rows.is_empty() && !names.is_empty();
+        let ends = if is_declared_alone { vec![0] } else { round_ends(&progress.rounds, rows.len()) };
         Ok(Self { rows, classes, names, firsts, ends })
     }
 
     /// The number of classes among the first `count` answers.
     pub fn class_count(&self, count: usize) -> usize {
-        self.firsts.partition_point(|&first| first < count)
+        self.firsts.partition_point(|&first| first <= count)
     }
 
     /// Between half and two thirds of the answers. It changes only at a retuning.

@@ -3,8 +3,10 @@
 mod classifier;
 mod explain;
 mod history;
+mod invent;
 mod outlook;
 mod review;
+mod survivors;
 
 use std::sync::Arc;
 

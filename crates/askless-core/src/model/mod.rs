@@ -19,6 +19,7 @@ pub(crate) mod rlsc;
 pub(crate) mod svm;
 mod training;
 pub(crate) mod trees;
+pub(crate) mod versions;
 
 use std::fmt;
 
@@ -47,6 +48,8 @@ pub enum Ability {
     LookAhead,
     /// See [`Posterior`].
     Posterior,
+    /// See [`Model::survivors`].
+    Survivors,
 }
 
 impl fmt::Display for Ability {
@@ -58,6 +61,7 @@ impl fmt::Display for Ability {
             Self::Margins => "a model with margins: svm",
             Self::LookAhead => "a model that can foresee what an answer would change: rlsc",
             Self::Posterior => "a model that knows how its doubts about rows are linked: auto",
+            Self::Survivors => "a version space: threshold or halfspace",
         })
     }
 }
@@ -110,6 +114,11 @@ pub trait Model: Send + Sync {
     /// The same, as near to its own predictions as it can, even if tuning on those answers flatters them a little.
     fn left_out(&self, training: &Training<'_>) -> Result<Option<Grid>> {
         self.held_out(training)
+    }
+
+    /// What is left, if it is a version space.
+    fn survivors(&self) -> Option<crate::Survivors> {
+        None
     }
 
     /// How many rows it is best given at a time.

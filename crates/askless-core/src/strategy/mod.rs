@@ -108,6 +108,10 @@ impl Strategy {
         self.parts.iter().flat_map(Part::needs).find(|need| !abilities.contains(need))
     }
 
+    pub(crate) fn first_score(&self) -> Option<Arc<dyn Score>> {
+        self.parts.first()?.score.clone()
+    }
+
     pub(crate) fn measures_distance(&self) -> bool {
         self.parts.iter().any(|part| part.batcher.measures_distance())
     }

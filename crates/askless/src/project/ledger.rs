@@ -373,7 +373,7 @@ impl Ledger {
             pending: self.pending().into_iter().map(|(row, _)| row).collect(),
             skipped,
             asked: self.asked,
-            wanted: None,
+            ..Progress::default()
         }
     }
 }

@@ -6,6 +6,7 @@ mod boundary;
 mod centres;
 pub(crate) mod core_set;
 pub(crate) mod farthest_first;
+pub(crate) mod halving;
 pub(crate) mod herding;
 mod shortlist;
 mod sketch;
