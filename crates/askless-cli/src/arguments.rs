@@ -72,14 +72,19 @@ Each run has a folder, {askless_folder}, under PROJECT/runs, with its logs.
 
 After Ctrl-C or a kill, the same command carries on where it left off.")]
     Run(Box<RunArguments>),
-    /// Show progress, what the model relies on, its error and what is missing
+    /// Show progress, how good the model is, and whether to go on
     Status {
         /// The project's folder
         project: PathBuf,
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Measure the model on these rows with their answers, in place of an estimate
+        #[arg(long, value_name = "FILE")]
+        test: Option<PathBuf>,
     },
+    /// Write the answers that are probably mistakes, or the rows far from all others
+    Review(crate::review::Review),
     /// Write the best feasible result, the Pareto front, or the likeliest hits
     Best(crate::best::Best),
     /// Write new rows with their predicted class and its probability, or outputs and their intervals
@@ -166,6 +171,8 @@ pub struct Init {
     pub strategy: String,
     #[command(flatten)]
     pub stop: StopRules,
+    #[command(flatten)]
+    pub finish: crate::finish::Finish,
 }
 
 #[derive(Args)]

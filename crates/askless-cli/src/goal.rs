@@ -112,12 +112,21 @@ pub struct StopRules {
     /// Stop once the best question's askless_score is below this
     #[arg(long, value_name = "SCORE", allow_negative_numbers = true)]
     min_score: Option<f64>,
+    /// Stop once even the low end of the accuracy's interval is this high, such as 0.9
+    #[arg(long, value_name = "SHARE")]
+    target_accuracy: Option<String>,
+    /// Stop once the latest two fifths of the answers have changed at most this share of the predictions
+    #[arg(long, value_name = "SHARE")]
+    stable: Option<String>,
 }
 
 impl StopRules {
     pub fn into_rules(self) -> askless::Result<Stop> {
         let mut stop = Stop::default();
         (stop.target_error, stop.min_score) = (PerOutput::target_errors(&self.target_error)?, self.min_score);
+        for (key, text) in [("target-accuracy", self.target_accuracy), ("stable", self.stable)] {
+            text.map(|text| stop.set(key, &text)).transpose()?;
+        }
         Ok(stop)
     }
 }

@@ -2,11 +2,13 @@
 
 mod arguments;
 mod best;
+mod finish;
 mod goal;
 mod label;
 mod output;
 mod plot;
 mod progress;
+mod review;
 mod run;
 mod simulate;
 mod terminal;
@@ -45,7 +47,8 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Demo(demo) => label::demo(&demo),
         Verb::Rename { project, old, new } => label::rename(&project, &old, &new),
         Verb::Run(run) => run::run(*run),
-        Verb::Status { project, json } => verbs::status(&project, json),
+        Verb::Status { project, json, test } => verbs::status(&project, json, test.as_deref(), files),
+        Verb::Review(review) => review::run(&review, files),
         Verb::Best(best) => best::run(&best, files),
         Verb::Predict { project, file, output } => verbs::predict(&project, &file, &output.path, files),
         Verb::Export { project, fill, output } => verbs::export(&project, fill, &output.path, files),

@@ -17,7 +17,7 @@ pub fn init(arguments: Init, files: Files) -> Outcome {
     settings.output = arguments.outputs;
     settings.strategy = arguments.strategy.as_str().into();
     settings.stop = arguments.stop.into_rules()?;
-    settings.check()?;
+    arguments.finish.add_to(&mut settings, files)?;
     let pool = arguments.pool.map(|pool| read(files, &settings, &pool)).transpose()?;
     let mut learner = Learner::init(&arguments.project, pool.as_ref(), settings)?;
     say_notes(learner.notes());
@@ -168,8 +168,12 @@ fn account(told: &Told) -> String {
     parts.join(", ")
 }
 
-pub fn status(project: &Path, json: bool) -> Outcome {
+pub fn status(project: &Path, json: bool, test: Option<&Path>, files: Files) -> Outcome {
     let mut learner = Learner::open(project)?;
+    if let Some(file) = test {
+        learner.use_test(&read(files, learner.settings(), file)?)?;
+        say_notes(learner.notes());
+    }
     let status = learner.status()?;
     say_notes(learner.notes());
     if json { print_json(&status) } else { print(status) }
@@ -189,6 +193,7 @@ pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcom
     learner.check_sheet_path(output)?;
     let table = if fill { learner.export_filled() } else { learner.export() }?;
     say_notes(learner.notes());
+    learner.certificate().iter().for_each(|certificate| say(&certificate.sentence));
     Ok(files.write(&table, output)?)
 }
 

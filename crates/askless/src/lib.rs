@@ -77,9 +77,9 @@ pub use formula::Argument;
 pub use learner::desk::{self, Desk};
 pub use learner::{
     Accuracy, Added, Best, BestResult, BestSoFar, Campaign, Certificate, ClassAccuracy, ClassCount,
-    Correction, Ending, EstimatedError, Forecast, FrontEstimate, Job, Learner, Match, Milestone, Outcome,
-    OutputStatus, Question, Ranking, Recall, RoundMatch, Run, RunProgress, Sobol, Spend, Status, Told,
-    Undone,
+    Correction, Doubt, Ending, ErrorGroup, EstimatedError, Forecast, FrontEstimate, Job, Learner, Match,
+    Milestone, Outcome, Outlier, OutputStatus, Question, Ranking, Recall, Review, RoundMatch, Run,
+    RunProgress, Sobol, Spend, Status, Told, Undone,
 };
 pub use predictions::Predictions;
 pub use project::FORMAT_VERSION;

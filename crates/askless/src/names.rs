@@ -6,6 +6,8 @@ pub const ROW_ID: &str = "row_id";
 pub const REASON: &str = "askless_reason";
 /// What the strategy thought a question was worth.
 pub const SCORE: &str = "askless_score";
+/// In a review: the ids of the nearest rows that disagree, or of the nearest row to an outlier.
+pub const NEIGHBOURS: &str = "askless_neighbours";
 /// In an answers file: `skipped`, `failed` or empty.
 pub const STATUS: &str = "askless_status";
 /// In an export: `given`, `machine` or empty.
@@ -29,7 +31,8 @@ pub const UNBEATEN: &str = "askless_p_unbeaten";
 pub(crate) const SECONDS: &str = "askless_seconds";
 
 /// The columns that say something about an answer and nothing about the row.
-pub(crate) const BOOKKEEPING: [&str; 7] = [REASON, SCORE, STATUS, SOURCE, LABELLER, OPINIONS, NOTE];
+pub(crate) const BOOKKEEPING: [&str; 8] =
+    [NEIGHBOURS, REASON, SCORE, STATUS, SOURCE, LABELLER, OPINIONS, NOTE];
 
 /// The reason of every question once an audit has begun, so that none can be told from another.
 pub const CHECK: &str = "a check of the rows that are left";
@@ -41,6 +44,11 @@ pub(crate) const MACHINE: &str = "machine";
 /// The column of predictions for the answer's column `name`.
 pub fn predicted(name: &str) -> String {
     format!("{name}_predicted")
+}
+
+/// In a review: the column of what the model would have answered.
+pub fn suggested(name: &str) -> String {
+    format!("{name}_suggested")
 }
 
 /// The column of one class's probabilities. For an output with a threshold, the class is `above`.

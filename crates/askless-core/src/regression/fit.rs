@@ -27,7 +27,8 @@ pub(super) struct Answers<'a> {
     pub data: Data<'a>,
     /// How many of those came before the last retuning.
     tuned: usize,
-    /// Positions among all answers.
+    /// Those of `data`, and the wild ones, as positions among all answers.
+    pub positions: Vec<usize>,
     pub wild: Vec<usize>,
     pub level: usize,
     /// Those of the next fidelity down.
@@ -97,12 +98,19 @@ impl<'a> Answers<'a> {
                 && data.values[..count].iter().any(|&y| y != data.values[0])
         };
         let tuned = counts.find(retuned).unwrap_or(data.len());
-        (data.len() > 0).then_some(Self { data, tuned, wild, level, lower: None })
+        let positions = readings.iter().map(|&(at, _)| at).collect();
+        (data.len() > 0).then_some(Self { data, tuned, positions, wild, level, lower: None })
     }
 
     /// Other values at the same sites, with no level below.
     pub fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { data: Data { values, ..self.data.clone() }, wild: Vec::new(), lower: None, ..*self }
+        Self {
+            data: Data { values, ..self.data.clone() },
+            positions: self.positions.clone(),
+            wild: Vec::new(),
+            lower: None,
+            ..*self
+        }
     }
 
     /// A hash of all its answers, at every level.
@@ -189,6 +197,11 @@ impl Fit {
             None => Calibration::new(estimator, &answers.data.first(answers.tuned), &self.tuning)?,
         };
         Ok(*self.calibration.insert(calibration))
+    }
+
+    /// The settings tuned on these answers.
+    pub fn tuning(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<&Tuning> {
+        self.retune(estimator, answers).map(|()| &self.tuning)
     }
 
     fn retune(&mut self, estimator: &dyn Estimator, answers: &Answers<'_>) -> Result<()> {

@@ -192,7 +192,7 @@ impl Learner {
         }
     }
 
-    fn each_output<T>(
+    pub(super) fn each_output<T>(
         &mut self,
         progress: &Progress,
         work: impl Fn(&mut Fit, &Answers<'_>, Context<'_>) -> Result<T>,
@@ -229,10 +229,10 @@ impl Learner {
 }
 
 /// What the work on one output may look at.
-struct Context<'a> {
-    domain: &'a Domain,
-    estimator: &'a dyn Estimator,
-    aim: Aim,
+pub(super) struct Context<'a> {
+    pub domain: &'a Domain,
+    pub estimator: &'a dyn Estimator,
+    pub aim: Aim,
 }
 
 /// The outputs that guide the questions, and have answers enough to.

@@ -33,6 +33,7 @@ mod learner;
 pub(crate) mod model;
 mod pareto;
 mod progress;
+mod review;
 pub(crate) mod strategy;
 mod surrogate;
 #[cfg(test)]
@@ -47,4 +48,5 @@ pub use goal::{Aim, Cost, Goal, Value};
 pub use learner::{Learner, Method};
 pub use pareto::{EXACT_OBJECTIVES, hypervolume};
 pub use progress::{Answer, Place, Places, Progress, Question, Reading};
+pub use review::Replayed;
 pub use surrogate::Prediction;

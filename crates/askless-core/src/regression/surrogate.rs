@@ -183,7 +183,7 @@ impl Surrogate {
 
     /// Predictions whose variance in each member is `doubt(the function's, the noise's)`. Where
     /// members disagree, the interval widens.
-    fn spread(
+    pub(super) fn spread(
         &self,
         sites: &Sites,
         threshold: Option<f64>,

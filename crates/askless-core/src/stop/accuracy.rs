@@ -9,9 +9,15 @@ use super::calibration::{Calibration, Prior, logistic, logit};
 use crate::{ClassId, Grid};
 
 /// How the odds of being wrong usually follow those that the model gives.
-const ERRORS: Prior = Prior { shift: (0.0, 0.3), slope: (0.9, 0.15) };
-/// The standard deviation, in the log odds of an error, that no number of answers removes: one curve never fits all.
-const MISFIT: f64 = 0.25;
+const ERRORS: Prior = Prior { shift: (0.05, 0.3), slope: (0.95, 0.15) };
+/// Variances in the log odds of an error, for a pool with few answers. The first no number of answers removes,
+/// since one curve never fits all rows. The second is divided by the answers, and is for what they have not met.
+const MISFIT: (f64, f64) = (0.09, 6.0);
+/// Leaving a chosen row out leaves a hole, which would have been filled had the row not been there. In a pool with
+/// few answers, about this share of such errors are due to that, give or take as much again.
+const HOLES: f64 = 0.35;
+/// The errors of a cross-validation lean on one another, so they vary this many times as much as independent ones.
+const LEANING: f64 = 4.0;
 
 /// The share of new rows that a model gets right.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,11 +73,13 @@ impl<'a> Record<'a> {
         let answered = if with_answers { self.classes } else { &[] };
         let stands_for = (rows - answered.len()) as f64 / unanswered.width().max(1) as f64;
         let guesses: Vec<(usize, f32)> = (0..unanswered.width()).map(|at| unanswered.largest(at)).collect();
+        let unseen = 1.0 - answered.len() as f64 / rows as f64;
         // For each class, the rows expected to be missed and in all. An error falls to the other classes by their odds.
         let mut tallies = vec![(0.0, 0.0); names.len()];
         for (at, &class) in answered.iter().enumerate() {
-            let tally = &mut tallies[class as usize];
-            *tally = (tally.0 + f64::from(self.left_out.largest(at).0 != class as usize), tally.1 + 1.0);
+            let (tally, is_missed) =
+                (&mut tallies[class as usize], self.left_out.largest(at).0 != class as usize);
+            *tally = (tally.0 + f64::from(is_missed) * (1.0 - HOLES * unseen), tally.1 + 1.0);
         }
         let known: f64 = tallies.iter().map(|tally| tally.0).sum();
         for (at, &(guess, confidence)) in guesses.iter().enumerate() {
@@ -84,18 +92,23 @@ impl<'a> Record<'a> {
                 tallies[class] = (tallies[class].0 + missed, tallies[class].1 + missed);
             }
         }
-        let (_, doubt) = self.calibration.moments(|curve| {
+        let (odds, doubt) = self.calibration.moments(|curve| {
             let unknown: f64 = guesses.iter().map(|(_, confidence)| curve.chance(1.0 - confidence)).sum();
             logit((known + stands_for * unknown + 0.5) / (rows as f64 + 1.0))
         });
-        let unseen = 1.0 - answered.len() as f64 / rows as f64;
+        let holes = HOLES * unseen / (1.0 - HOLES * unseen) * known / rows as f64;
+        let doubt = doubt + (holes / (logistic(odds) * logistic(-odds))).powi(2);
         let estimate = |(missed, all): (f64, f64), answers: usize| {
             let error = (missed + 0.5) / (all + 1.0);
-            let sampling = 1.0 / (error * (1.0 - error) * (all + 1.0));
-            let reach = Estimate::REACH
-                * (doubt + sampling + unseen * (MISFIT.powi(2) + 2.0 / answers as f64)).sqrt();
-            let [low, high] = [reach, -reach].map(|reach| 1.0 - logistic(logit(error) + reach));
-            Estimate { estimate: 1.0 - error, low, high }
+            let (spread, misfit) = (error * (1.0 - error), unseen * (MISFIT.0 + MISFIT.1 / answers as f64));
+            let reach = Estimate::REACH * (doubt + misfit + LEANING / (spread * (all + 1.0))).sqrt();
+            // On the scale of log odds no interval could reach 1, so the upper end is taken on that of angles.
+            let angle = (error.sqrt().asin() - reach * spread.sqrt() / 2.0).max(0.0);
+            Estimate {
+                estimate: 1.0 - error,
+                low: 1.0 - logistic(logit(error) + reach),
+                high: angle.cos().powi(2),
+            }
         };
         let class = |(number, &tally): (usize, &(f64, f64))| ClassAccuracy {
             class: names[number],

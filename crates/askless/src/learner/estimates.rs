@@ -1,15 +1,17 @@
 //! How good the model is: estimated from the pool, or measured on a test table.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use askless_core::regression::{Assessment, ErrorEstimate};
+use askless_core::regression::{Assessment, ErrorEstimate, Replayed};
 use askless_core::stop::Estimate;
 use askless_data::Table;
 use serde::Serialize;
 
 use super::Learner;
+use super::numbers::places;
+use crate::encoding::Encoding;
 use crate::replies::{Replies, Reply};
-use crate::{Error, Result, classes};
+use crate::{Error, Region, Result, Settings, classes};
 
 /// The share of new rows that the model gets right.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -57,6 +59,18 @@ pub struct RoundMatch {
     pub matched: usize,
     /// How many the model expected to.
     pub expected: f64,
+}
+
+impl RoundMatch {
+    fn ending_at(answered: usize) -> Self {
+        Self { answered, predicted: 0, matched: 0, expected: 0.0 }
+    }
+
+    fn count(&mut self, matched: bool, chance: f64) {
+        self.predicted += 1;
+        self.matched += usize::from(matched);
+        self.expected += chance;
+    }
 }
 
 impl Learner {
@@ -140,17 +154,30 @@ impl Learner {
         Ok(())
     }
 
+    /// The latest rounds of numbers, each predicted again from those before, with all outputs together.
+    pub(super) fn number_rounds(&mut self) -> Result<Vec<RoundMatch>> {
+        let mut rounds = BTreeMap::new();
+        for Replayed { round_end, value, prediction } in self.replayed()? {
+            let round = rounds.entry(round_end).or_insert(RoundMatch::ending_at(round_end));
+            round.count((prediction.low..=prediction.high).contains(&value), 0.95);
+        }
+        Ok(rounds.into_values().collect())
+    }
+
+    pub(super) fn replayed(&mut self) -> Result<Vec<Replayed>> {
+        let progress = self.measured(&[]);
+        Ok(self.with_regressor(|core| core.replay(&progress))?.into_iter().flatten().flatten().collect())
+    }
+
     /// Each round in which some question had a predicted class.
     pub(super) fn class_rounds(&self) -> Vec<RoundMatch> {
         let ledger = self.project.ledger();
         let ends = ledger.rounds().iter().copied().chain([ledger.answers().len()]);
         let round = |(start, answered): (usize, usize)| {
-            let mut round = RoundMatch { answered, predicted: 0, matched: 0, expected: 0.0 };
+            let mut round = RoundMatch::ending_at(answered);
             for answer in &ledger.answers()[start..answered] {
                 let Some((guess, confidence)) = ledger.trail().guess(answer.row) else { continue };
-                round.predicted += 1;
-                round.matched += usize::from(ledger.class_of(answer.row) == Some(guess));
-                round.expected += confidence;
+                round.count(ledger.class_of(answer.row) == Some(guess), confidence);
             }
             round
         };
@@ -160,21 +187,21 @@ impl Learner {
 
 /// Checks that the rows to be predicted, and those of the test, can be read as the project's are.
 pub(super) fn check_tables(
-    settings: &crate::Settings,
-    encoding: Option<&crate::encoding::Encoding>,
+    settings: &Settings,
+    encoding: Option<&Encoding>,
     notes: &mut Vec<String>,
 ) -> Result<()> {
     settings.check_test()?;
     if let Some(test) = &settings.test {
-        super::numbers::places(settings, encoding, test, notes)?;
+        places(settings, encoding, test, notes)?;
         if !Replies::read(test, settings, std::iter::empty())?.rows.iter().any(|(_, reply)| reply.is_answer())
         {
             return Err(Error::mismatch("test", format!("{} has no answers to test against", test.source())));
         }
     }
     match &settings.region {
-        crate::Region::Table(rows) if rows.rows() == 0 => Err(Error::NoRows { table: rows.source().into() }),
-        crate::Region::Table(rows) => super::numbers::places(settings, encoding, rows, notes).map(drop),
+        Region::Table(rows) if rows.rows() == 0 => Err(Error::NoRows { table: rows.source().into() }),
+        Region::Table(rows) => places(settings, encoding, rows, notes).map(drop),
         _ => Ok(()),
     }
 }

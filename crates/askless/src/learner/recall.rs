@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::Learner;
 use super::auditing::sample;
-use crate::Result;
+use crate::ids::take;
+use crate::{Prediction, Result};
 
 /// The share of the pool's hits that have been found. It is an estimate; the certificate is the bound.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -58,13 +59,18 @@ impl Learner {
         if self.settings.classify.is_some() {
             return self.with_classifier(&self.sought(), |core, progress| core.hits(progress, rows));
         }
-        let above = self.settings.find.as_ref().is_some_and(|find| find.wants_value(f64::INFINITY));
-        let predictions = self.predictions(&crate::ids::take(self.project.pool(), rows)?)?;
-        let exceeds =
-            predictions.output(&self.settings.outputs().concat()).iter().filter_map(|it| it.exceeds);
+        let find = self.settings.find.clone();
+        let is_hit = |value: f64| find.as_ref().is_some_and(|find| find.wants_value(value));
+        let chance = |prediction: &Prediction| {
+            prediction.exceeds.map_or(0.0, |above| if is_hit(f64::INFINITY) { above } else { 1.0 - above })
+                as f32
+        };
+        let past: Vec<_> =
+            self.replayed()?.iter().map(|it| (chance(&it.prediction), is_hit(it.value))).collect();
+        let predictions = self.predictions(&take(self.project.pool(), rows)?)?;
         Ok((
-            exceeds.map(|chance| if above { chance } else { 1.0 - chance } as f32).collect(),
-            HitRate::new(&[]),
+            predictions.output(&self.settings.outputs().concat()).iter().map(chance).collect(),
+            HitRate::new(&past),
         ))
     }
 }

@@ -2,9 +2,9 @@
 
 use askless_core::stop::Trend;
 
-use super::{Learner, Status};
+use super::{Learner, OutputStatus, Status};
 use crate::project::Standing;
-use crate::wording::{counted, grouped, listed, percent};
+use crate::wording::{counted, grouped, listed, percent, rounded};
 use crate::{Ending, Result, Stop};
 
 /// With fewer answers, a model may be steady or sure only because it has not yet met the hard rows.
@@ -13,6 +13,10 @@ const SETTLED: usize = 50;
 const STEADY: f64 = 0.01;
 /// Errors that fall more slowly than this power of the answers are mostly not the model's to remove.
 const STALLED: f64 = 0.1;
+/// An error below this share of the output's standard deviation is small for most purposes.
+const FINE: f64 = 0.01;
+/// An error below so many times the noise has little left to lose: in a space, and in a pool.
+const NOISY: (f64, f64) = (0.6, 1.25);
 /// `status` prints this many of the latest rounds, each with at least this many answers.
 const SHOWN: (usize, usize) = (6, 10);
 
@@ -58,6 +62,9 @@ impl Learner {
     /// Fills in the estimates and the forecast.
     pub(super) fn appraise(&mut self, status: &mut Status) -> Result<()> {
         (status.accuracy, status.recall, status.trend) = (self.accuracy()?, self.recall()?, self.trend()?);
+        if self.settings.classify.is_none() {
+            status.rounds = self.number_rounds()?;
+        }
         status.forecast = self.forecast(status.trend.map(|trend| trend.decay))?;
         Ok(())
     }
@@ -77,6 +84,14 @@ impl Learner {
             Some(_) => status.advise_on_certificate(),
             None => status.advise_on_worth(),
         });
+        if !status.done && self.settings.find.is_none() && status.best.is_none() {
+            advice.extend(
+                status
+                    .outputs
+                    .iter()
+                    .filter_map(|output| advise_on_output(output, !status.inputs.is_empty())),
+            );
+        }
         if let (Some(most), Some(accuracy)) = (stop.max_error, &status.accuracy) {
             let rare = listed(
                 accuracy.classes.iter().filter(|class| class.share < 2.0 * most).map(|class| &class.name),
@@ -210,6 +225,22 @@ impl Status {
             if self.classify.is_some() { "were as predicted" } else { "lay in the predicted interval" };
         (!rounds.is_empty()).then(|| format!("{rounds} of the latest answers {what}"))
     }
+}
+
+/// Sets an output's error beside its noise. In a pool the error includes the noise; in a space it does not.
+fn advise_on_output(output: &OutputStatus, in_space: bool) -> Option<String> {
+    let (name, error, noise) =
+        (&output.name, output.error.filter(|error| error.relative < 1.0)?, output.noise?);
+    Some(if error.relative < FINE {
+        format!(
+            "More answers are worth it only if {name} must be known more finely than to {}.",
+            rounded(error.estimate)
+        )
+    } else if error.estimate < if in_space { NOISY.0 } else { NOISY.1 } * noise {
+        format!("More answers will help only slowly: most of what is unknown of {name} is noise.")
+    } else {
+        format!("More answers are worth it: the error of {name} is not just noise, so they should lower it.")
+    })
 }
 
 /// A share to a tenth of a per cent, which is never shown as all or nothing unless it is.
