@@ -1,6 +1,6 @@
 """Fingerprinting molecules beside RDKit, and embedding texts beside ONNX Runtime.
 
-askless's time is that of making a learner, so it also covers its words, its matrices and the pool's statistics.
+askless's time is that of making a learner, so it also covers words, matrices and the pool's statistics.
 """
 
 import os

@@ -87,7 +87,7 @@ def to_native(values: Any, what: str) -> _native.Column:
 def lists_to_native(values: Any, what: str) -> _native.Column | None:
     """A column with a list of numbers in each cell, such as embeddings, if that is what it is."""
     sequence = isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.dtype(object)
-    matrix = len(shape := getattr(values, "shape", ())) == 2 and shape[1] > 1
+    matrix = len(getattr(values, "shape", ())) == 2
     first = next((cell for cell in values if not is_missing(cell)), None) if sequence or matrix else None
     if not (isinstance(first, list | tuple | np.ndarray) and np.ndim(first) == 1 and len(first) > 1):
         return None

@@ -13,6 +13,8 @@ use crate::table::Shape;
 use crate::values::{self, Counted, Levels, Parsed};
 use crate::{Error, Result, Table, Text, limits};
 
+const NESTED: &str = "lists, records or bytes";
+
 /// A column of the pool, read.
 pub(super) struct Candidate {
     pub column: usize,
@@ -82,7 +84,7 @@ impl Reader<'_> {
             }
             DataType::Dictionary(..) => Ok(self.content_or_category(&self.pool.text(self.column)?)),
             list if vectors::is_list(list) => Ok(self.vectors()),
-            other if other.is_nested() || other.is_binary() => Ok(ignored("lists, records or bytes")),
+            other if other.is_nested() || other.is_binary() => Ok(ignored(NESTED)),
             _ => self.infer_from_text(&self.pool.text(self.column)?),
         }
     }
@@ -110,7 +112,8 @@ impl Reader<'_> {
 
     fn vectors(&mut self) -> Outcome {
         match vectors::Vectors::fit(self.pool, self.column) {
-            Ok(_) => plain(Role::Embedding),
+            Ok(vectors) if vectors.width > 1 => plain(Role::Embedding),
+            Ok(_) => ignored(NESTED),
             Err(misfit) => {
                 self.notes.push(misfit.to_string());
                 ignored("lists that are not all of one length")

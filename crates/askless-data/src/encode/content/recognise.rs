@@ -36,6 +36,9 @@ pub(in crate::encode) fn role(
             _ => Ok(Role::Image),
         });
     }
+    if share(&|cell| vectors::parse(cell).is_some_and(|list| list.len() > 1)) > 0.9 {
+        return Some(Ok(Role::Embedding));
+    }
     if !is_varied(32) {
         return None;
     }
@@ -45,9 +48,6 @@ pub(in crate::encode) fn role(
     };
     if (is_named(&["smiles", "smi"]) || share(&is_structure) > 0.3) && share(&is_molecule) > 0.6 {
         return Some(Ok(Role::Molecule));
-    }
-    if share(&|cell| vectors::parse(cell).is_some_and(|list| list.len() > 1)) > 0.9 {
-        return Some(Ok(Role::Embedding));
     }
     const TEXTS: [&str; 18] = [
         "text",
