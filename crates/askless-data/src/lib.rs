@@ -34,7 +34,7 @@ pub use cell::{composed, is_blank, same_quantity};
 pub use encode::{EncodeOptions, Encoded, Encoder, Picture, Reading, Role};
 pub use error::{Error, Place, Result};
 pub use read::{PATH_COLUMN, ReadOptions, read, read_bytes};
-pub use store::{load_features, open_parts, save_features, write_part};
+pub use store::{load_features, open_parts, save_features, stream_part, write_part};
 pub use table::{Element, MatrixCells, Table, Text, text_column};
 pub use write::{WriteOptions, check_output, write, write_atomically, write_bytes, write_csv};
 pub use {arrow_array, arrow_schema};

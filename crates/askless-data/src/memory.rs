@@ -42,10 +42,11 @@ pub(crate) fn zeroed<T>(count: usize) -> Result<MmapMut> {
     Ok(memory)
 }
 
-/// A file that askless wrote, mapped into memory.
+/// A file, mapped into memory.
 #[expect(unsafe_code, reason = "mapping a file has no safe form")]
 pub(crate) fn mapped(file: &File) -> io::Result<Buffer> {
-    // SAFETY: only a project's parts and caches are mapped, and askless never changes those in place: it
-    // renames a new file over the old one, which lives on for as long as it is mapped.
+    // SAFETY: askless never changes a project's parts and caches in place: it renames a new file over the old
+    // one, which lives on for as long as it is mapped. A user's CSV file is mapped only while its cells are
+    // copied out, and nobody may write to a file while it is being read.
     Ok(buffer(unsafe { Mmap::map(file) }?))
 }

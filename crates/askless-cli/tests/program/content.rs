@@ -142,6 +142,20 @@ fn embeddings_carry_meaning_and_a_second_project_needs_no_model() {
 }
 
 #[test]
+fn a_large_pool_is_kept_whole_or_leaves_nothing() {
+    let scratch = Scratch::new();
+    scratch.write("pool.csv", &crate::harness::pool(0..50_000, false));
+    scratch.fails(
+        "init p --pool pool.csv --classify pet --ignore x --ignore y",
+        1,
+        &["no column to learn from"],
+    );
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
+    scratch.ok("init deep/p --pool pool.csv --classify pet");
+    assert_eq!(column(&scratch.ok("export deep/p").out, "x"), column(&scratch.read("pool.csv"), "x"));
+}
+
+#[test]
 fn a_plate_goes_out_as_a_workbook_and_is_never_written_over() {
     let line =
         |row: usize| format!("{row:03},{}C(=O)Oc1ccc({})cc1\n", "C".repeat(1 + row / 2), ["F", "N"][row % 2]);

@@ -4,7 +4,8 @@
 //! library's parser does (Clinger 1990).
 
 const ONES: u128 = u128::MAX / 255;
-const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const POWERS: [f64; 16] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// The value of the last `length` bytes, if they are a short plain decimal with sixteen bytes up to their end.
 #[inline]
@@ -13,7 +14,8 @@ pub(crate) fn ending(bytes: &[u8], length: usize) -> Option<f64> {
     let is_negative = *window.get(16_usize.checked_sub(length)?)? == b'-';
     let unsigned = length - usize::from(is_negative);
     // A byte for each digit's value, with the last highest. Among these, only a point has bit 4 set.
-    let cell = (u128::from_le_bytes(*window) ^ (ONES * 0x30)) & !(u128::MAX.checked_shr(8 * unsigned as u32)).unwrap_or(0);
+    let cell = (u128::from_le_bytes(*window) ^ (ONES * 0x30))
+        & !(u128::MAX.checked_shr(8 * unsigned as u32)).unwrap_or(0);
     let (digits, decimals) = match (cell & (ONES * 0x10)).trailing_zeros() as usize / 8 {
         16 if unsigned > 0 => (cell, 0),
         point if unsigned > 1 && window[point] == b'.' => {

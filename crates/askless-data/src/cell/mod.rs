@@ -1,6 +1,7 @@
 //! What the text of one cell means.
 
 pub(crate) mod date;
+pub(crate) mod decimal;
 pub(crate) mod formula;
 pub(crate) mod number;
 

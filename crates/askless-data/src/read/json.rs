@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 
 use super::delimited::line_ends;
 use super::records::Records;
+use crate::error::excerpt;
 use crate::table::typed;
 use crate::{Error, Place, Result, Table, Text};
 
@@ -23,12 +24,19 @@ pub(super) fn read(source: &str, text: &str) -> Result<Table> {
         Error::unreadable(&Place::Line(source.into(), line).to_string(), "JSON", problem)
     };
     // The library's message ends in a place of its own.
-    let cause = |error: &serde_json::Error| error.to_string().split(" at line ").take(1).collect();
+    let cause =
+        |error: &serde_json::Error| -> String { error.to_string().split(" at line ").take(1).collect() };
     let objects: Vec<&RawValue> = match text.trim_start().starts_with('[') {
         true => serde_json::from_str(text),
         false => serde_json::Deserializer::from_str(text).into_iter().collect(),
     }
-    .map_err(|error| fault(error.line(), cause(&error)))?;
+    .map_err(|error| {
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let rest = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
+        let advice =
+            if rest.starts_with(['N', 'I']) { "; JSON has no NaN or Infinity, so write null" } else { "" };
+        fault(error.line(), format!("{} at {:?}{advice}", cause(&error), excerpt(rest)))
+    })?;
 
     let (mut records, mut has_strings) = (Records::new(source, text)?, Vec::new());
     let (mut line, mut counted) = (1, 0);

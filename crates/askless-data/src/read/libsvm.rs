@@ -98,7 +98,11 @@ impl Table {
                     builder.push_row(entries.filter(|(index, _)| features.contains(index)));
                 }
             });
-            return self.with_sparse(new, features.end)?.without(if features.start > 0 { &["x0"] } else { &[] });
+            return self.with_sparse(new, features.end)?.without(if features.start > 0 {
+                &["x0"]
+            } else {
+                &[]
+            });
         }
         let is_kept =
             |column: &&Arc<Column>| index_of(&column.name).is_none_or(|index| features.contains(&index));

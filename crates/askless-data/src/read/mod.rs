@@ -44,6 +44,8 @@ const JSON: [&str; 3] = ["jsonl", "ndjson", "json"];
 const LIBSVM: [&str; 4] = ["svm", "libsvm", "svmlight", "t"];
 const OTHERS: [&str; 5] = ["parquet", "pq", "npy", "ris", "smi"];
 
+const LARGE: usize = 1 << 22;
+
 const GZIP: &[u8] = b"\x1f\x8b";
 const NUMPY: &[u8] = b"\x93NUMPY";
 const PARQUET: &[u8] = b"PAR1";
@@ -81,7 +83,16 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<Table> {
         return Err(Error::UnknownExtension { path: path.to_owned(), known });
     }
     let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len() as usize);
-    read_from(&path.display().to_string(), file, size, options)
+    let source = path.display().to_string();
+    // Mapping spares a large file its copy. Other formats' tables may go on pointing into the file's bytes.
+    if size > Some(LARGE)
+        && ["csv", "tsv"].contains(&extension(&source).as_str())
+        && let Ok(bytes) = memory::mapped(&file)
+        && !bytes.starts_with(PARQUET)
+    {
+        return decode(&source, bytes.into(), options);
+    }
+    read_from(&source, file, size, options)
 }
 
 /// Reads the contents of a file of any format that [`read`] knows. `source` names it in messages.
@@ -140,7 +151,7 @@ fn read_from(
         // A matrix goes straight to its final place in memory.
         Some(size) if bytes == NUMPY => npy::read(source, Cursor::new(bytes).chain(reader), size),
         // Huge pages spare a large file most of its page faults.
-        Some(size) if size > 1 << 22 => {
+        Some(size) if size > LARGE => {
             let mut whole = memory::zeroed::<u8>(size)?;
             Cursor::new(bytes).chain(reader).read_exact(&mut whole).map_err(Error::io(source))?;
             decode(source, Bytes::from_owner(whole), options)

@@ -33,8 +33,9 @@ fn tagged(line: &str) -> Option<(&str, &str)> {
     let (tag, rest) = line.split_at_checked(2).filter(|(tag, _)| is_tag(tag))?;
     // With one space, as some programs write it, it could be a line of an abstract that starts "UK - ".
     let is_known = || tag == "ER" || TAGS.iter().any(|(_, tags)| tags.contains(&tag));
-    let value = rest.strip_prefix("  -").or_else(|| rest.strip_prefix(" -").filter(|_| is_known()))?;
-    Some((tag, value.trim()))
+    let value = rest.trim_start().strip_prefix(['-', '\u{2013}'])?;
+    let spaces = rest.chars().take_while(|character| character.is_whitespace()).count();
+    (spaces == 2 || spaces == 1 && is_known()).then(|| (tag, value.trim()))
 }
 
 pub(super) fn is_likely(text: &str) -> bool {

@@ -5,4 +5,4 @@ mod parts;
 
 pub use cache::{load_features, save_features};
 pub(crate) use parts::Part;
-pub use parts::{open_parts, write_part};
+pub use parts::{open_parts, stream_part, write_part};

@@ -33,6 +33,11 @@ const SPARSE: &str = "askless.sparse";
 
 /// Writes a table as one part of a pool. It has reached the disk when this returns.
 pub fn write_part(table: &Table, path: &Path) -> Result<()> {
+    write_atomically(path, true, |file| stream_part(table, file))
+}
+
+/// Writes the same bytes to any destination.
+pub fn stream_part(table: &Table, out: impl io::Write) -> io::Result<()> {
     // A matrix stays in one piece, so that models can scan it where it lies.
     let rows_in_batch = if table.matrix().is_some() { table.rows().max(1) } else { BATCH_ROWS };
     let columns = table.held().iter().map(|column| match column.data_type {
@@ -43,7 +48,7 @@ pub fn write_part(table: &Table, path: &Path) -> Result<()> {
         }
         _ => Ok(column.clone()),
     });
-    let columns = columns.collect::<Result<Vec<_>>>()?;
+    let columns = columns.collect::<Result<Vec<_>>>().map_err(io::Error::other)?;
     let sizes = [(ROWS, table.rows()), (ROWS_IN_BATCH, rows_in_batch)];
     let fields: Vec<_> = columns.iter().map(|column| field(column)).collect();
     let schema = Arc::new(Schema::new(fields).with_metadata(metadata(&sizes)));
@@ -55,14 +60,11 @@ pub fn write_part(table: &Table, path: &Path) -> Result<()> {
         ArrowError::IoError(_, cause) => cause,
         other => io::Error::other(other),
     };
-    write_atomically(path, true, |file| {
-        let mut writer =
-            FileWriter::try_new(BufWriter::with_capacity(1 << 20, file), &schema).map_err(failed)?;
-        for rows in runs(table.rows(), rows_in_batch) {
-            writer.write(&batch(rows).map_err(io::Error::other)?).map_err(failed)?;
-        }
-        writer.finish().map_err(failed)
-    })
+    let mut writer = FileWriter::try_new(BufWriter::with_capacity(1 << 20, out), &schema).map_err(failed)?;
+    for rows in runs(table.rows(), rows_in_batch) {
+        writer.write(&batch(rows).map_err(io::Error::other)?).map_err(failed)?;
+    }
+    writer.finish().map_err(failed)
 }
 
 /// The parts at these paths as one table, named `source`. No cell is read.

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::cell::{composed, is_blank};
 use crate::{Text, limits};
@@ -16,7 +17,7 @@ pub(crate) const NO_LEVEL: u32 = u32::MAX;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Levels {
     names: Vec<String>,
-    /// For each level in lower case, the code of its commonest spelling.
+    /// For each level, spelled [`loosely`], the code of its commonest spelling.
     folded: Vec<(String, u32)>,
 }
 
@@ -30,7 +31,7 @@ impl Levels {
         let code = |name: &str| match self.names.binary_search_by(|known| known.as_str().cmp(name)) {
             Ok(code) => code as u32,
             Err(_) => {
-                let name = name.to_lowercase();
+                let name = loosely(name);
                 self.folded
                     .binary_search_by(|(known, _)| known.cmp(&name))
                     .map_or(NO_LEVEL, |at| self.folded[at].1)
@@ -91,7 +92,7 @@ impl<'a> Counted<'a> {
         ranked.sort_unstable();
         let mut commonest = HashMap::default();
         let kept = ranked.into_iter().filter(|&(Reverse(count), name)| {
-            let (most, _) = *commonest.entry(name.to_lowercase()).or_insert((count, name));
+            let (most, _) = *commonest.entry(loosely(name)).or_insert((count, name));
             name.len() <= 2 || 5 * count > most
         });
         let mut names: Vec<_> = kept.take(limits::LEVELS).map(|(_, name)| name.to_owned()).collect();
@@ -103,6 +104,11 @@ impl<'a> Counted<'a> {
         folded.sort_unstable();
         Levels { names, folded }
     }
+}
+
+/// A level without its letter case, the width of its letters or a full stop after it.
+fn loosely(level: &str) -> String {
+    level.strip_suffix('.').unwrap_or(level).nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// A cell without what changes when a file passes through a spreadsheet or pandas.

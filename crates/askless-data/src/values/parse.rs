@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::Numbers;
 use crate::cell::date::{Date, Order};
-use crate::cell::is_blank_quantity;
 use crate::cell::number::{self, Mark};
+use crate::cell::{decimal, is_blank_quantity};
 use crate::error::excerpt;
 use crate::table::{Shape, to_text};
 use crate::{Error, Result, Table, Text};
@@ -68,7 +68,7 @@ pub(crate) fn numbers(table: &Table, column: usize, mark: Mark) -> Result<Parsed
     }
     let chunks = arrays.par_iter().map(|array| match array.data_type() {
         data_type if is_typed(data_type) => Ok(Tally::typed(array)),
-        _ => Ok(Tally::of(&to_text(array)?, |cell| number::parse(cell, mark))),
+        _ => Ok(Tally::of(&to_text(array)?, mark == Mark::Point, |cell| number::parse(cell, mark))),
     });
     Tally::join(chunks.collect::<Result<_>>()?)
 }
@@ -91,7 +91,8 @@ pub(crate) fn dates(table: &Table, column: usize, usual: Option<Order>) -> Resul
             value: excerpt(cell),
         });
     }
-    let chunks = text.chunks().par_iter().map(|cells| Tally::of(cells, |cell| parse(cell)?.value(order)));
+    let chunks =
+        text.chunks().par_iter().map(|cells| Tally::of(cells, false, |cell| parse(cell)?.value(order)));
     Ok((Tally::join(chunks.collect())?, order))
 }
 
@@ -123,10 +124,18 @@ impl Tally {
         Self { values: array.clone(), read: array.len() - array.null_count(), odd: 0, examples: Vec::new() }
     }
 
-    fn of(cells: &StringArray, parse: impl Fn(&str) -> Option<f64>) -> Self {
+    /// With `are_decimals`, `parse` sees only the cells that are not plain decimals.
+    fn of(cells: &StringArray, are_decimals: bool, parse: impl Fn(&str) -> Option<f64>) -> Self {
         let (mut read, mut odd, mut examples) = (0, 0, Vec::new());
-        let values = cells.iter().enumerate().map(|(row, cell)| {
-            let cell = cell.unwrap_or_default();
+        let (bytes, is_quick) = (cells.value_data(), are_decimals && cells.null_count() == 0);
+        let values = cells.value_offsets().windows(2).enumerate().map(|(row, span)| {
+            if is_quick
+                && let Some(value) = decimal::ending(&bytes[..span[1] as usize], (span[1] - span[0]) as usize)
+            {
+                read += 1;
+                return value;
+            }
+            let cell = if cells.is_null(row) { "" } else { cells.value(row) };
             if let Some(value) = parse(cell) {
                 read += usize::from(!value.is_nan());
                 return value;

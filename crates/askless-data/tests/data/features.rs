@@ -12,6 +12,26 @@ fn encode(encoder: &Encoder, text: &str) -> Vec<Vec<f32>> {
 }
 
 #[test]
+fn plain_decimals_are_read_to_the_last_bit_of_the_standard_parser() {
+    let mut random = fastrand::Rng::with_seed(0);
+    let cell = |_| {
+        let mut cell: String = (0..random.usize(1..19)).map(|_| random.digit(10)).collect();
+        if random.u8(..4) > 0 {
+            cell.insert(random.usize(..=cell.len()), '.');
+        }
+        ["", "-", "+"][random.usize(..3)].to_owned() + &cell
+    };
+    let cells: Vec<String> = ["0.5".into()].into_iter().chain((0..20_000).map(cell)).collect();
+    let found = csv(format!("x\n{}", cells.join("\n"))).numbers(0).unwrap();
+    for (cell, found) in cells.iter().zip(found) {
+        assert_eq!(found.to_bits(), cell.parse::<f64>().unwrap().to_bits(), "{cell}");
+    }
+    for odd in ["1.2.3", "1-2", "--1", "-.", "1:", "1/2", "1é", "1*", "1 2", "1>"] {
+        assert!(csv(format!("x\n0.12345678901234567\n{odd}\n")).numbers(0).is_err(), "{odd}");
+    }
+}
+
+#[test]
 fn numbers_are_standardised_and_blanks_are_the_median_with_an_indicator() {
     let features = fit(&csv(POOL)).1.features;
     let scaled = |value: f64| ((value - 4.0) / (38.0_f64 / 3.0).sqrt()) as f32;

@@ -78,6 +78,7 @@ fn a_first_row_with_gaps_is_not_taken_for_units() {
     for first in ["unknown,S1", "<0.1,", "?,", "12o,"] {
         assert_eq!(csv(format!("dose,sample\n{first}\n1,S2\n2,S3\n")).rows(), 3, "{first}");
     }
+    assert_eq!(written(&csv("id,t\n,-\na,2\nb,4\n")), "id,t\na,2\nb,4\n");
     assert_eq!(written(&csv("t;mass\n°C;kg\n1;2\n3;4\n")), "t,mass\n1,2\n3,4\n");
 }
 
@@ -95,6 +96,7 @@ fn json_keeps_order_and_types_and_names_a_bad_line() {
     assert_eq!(written(&file("t.json", "[{\"a\": 1},\n {\"a\": 2}]").unwrap()), "a\n1\n2\n");
     assert_fails(file("t.jsonl", "{\"a\": 1}\n{\"a\": }\n"), "line 2 cannot be read as JSON");
     assert_fails(file("t.jsonl", "{\"a\": 1}\n[1]\n"), "line 2 cannot be read as JSON");
+    assert_fails(file("t.jsonl", "{\"a\": NaN}"), "so write null");
     assert_fails(file("t.jsonl", "{\"a\": 1, \"a\": 2}"), "twice");
 }
 

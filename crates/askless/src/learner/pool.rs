@@ -11,7 +11,7 @@ use super::{Learner, regressor};
 use crate::encoding::Encoding;
 use crate::ids::Ids;
 use crate::names::{BOOKKEEPING, ROW_ID};
-use crate::project::{Act, Entry, Ledger, Project};
+use crate::project::{Act, Draft, Entry, Ledger, Project};
 use crate::replies::{Replies, Reply};
 use crate::terms::Terms;
 use crate::{Error, Result, Settings, folders};
@@ -31,7 +31,7 @@ impl Learner {
         settings.check()?;
         settings.check_source(table.is_some())?;
         let create =
-            |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, entry: &Entry| {
+            |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, draft, entry: &Entry| {
                 // A region, or a method that does not suit the source, must fail before anything is made.
                 let terms = Terms::new(settings, rows)?;
                 if settings.classify.is_none() {
@@ -40,12 +40,18 @@ impl Learner {
                 super::estimates::check_tables(settings, encoding, &mut Vec::new())?;
                 let readings = encoding.map_or(&[][..], |encoding| encoding.encoder.readings());
                 match path {
-                    Some(path) => Project::create(path, &settings.to_toml(readings), rows, settings, entry),
+                    Some(path) => Project::create(
+                        path,
+                        &settings.to_toml(readings),
+                        rows.map(|rows| (rows, draft)),
+                        settings,
+                        entry,
+                    ),
                     None => Project::in_memory(rows, entry),
                 }
             };
         let Some(table) = table else {
-            let project = create(&settings, None, None, &Entry::new(Act::Add { rows: 0 }, Vec::new()))?;
+            let project = create(&settings, None, None, None, &Entry::new(Act::Add { rows: 0 }, Vec::new()))?;
             return Self::assemble(settings, project);
         };
         let mut notes = Vec::new();
@@ -61,10 +67,11 @@ impl Learner {
         }
         let (entry, replies) = arrival(table, &settings, &Ledger::default())?;
         let ids = Ids::new(&rows, settings.id.as_deref(), |row| table.place(row))?;
-        let encoding = Encoding::fit(&rows, &settings, &mut notes)?;
+        let (draft, encoding) = Draft::during(path, &rows, || Encoding::fit(&rows, &settings, &mut notes));
+        let encoding = encoding?;
         settings.settle(&encoding.encoder, &rows);
 
-        let project = create(&settings, Some(&encoding), Some(&rows), &entry)?;
+        let project = create(&settings, Some(&encoding), Some(&rows), draft, &entry)?;
         ids.store(&project.cache());
         feature_cache(&project, &settings).write_features(&rows, &encoding);
         let mut learner = Self::assemble(settings, project)?;

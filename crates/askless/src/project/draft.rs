@@ -18,7 +18,9 @@ impl Draft {
     pub fn during<T>(path: Option<&Path>, rows: &Table, work: impl FnOnce() -> T) -> (Option<Self>, T) {
         let is_large = rows.rows().saturating_mul(rows.width()) >= CELLS;
         let Some(mut file) = path.filter(|_| is_large).and_then(nameless) else { return (None, work()) };
-        let write = move || askless_data::stream_part(rows, &mut file).and_then(|()| file.sync_all()).map(|()| Self(file));
+        let write = move || {
+            askless_data::stream_part(rows, &mut file).and_then(|()| file.sync_all()).map(|()| Self(file))
+        };
         std::thread::scope(|scope| {
             let writer = std::thread::Builder::new().spawn_scoped(scope, write);
             let outcome = work();

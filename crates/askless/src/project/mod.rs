@@ -1,6 +1,7 @@
 //! What a project keeps: its rows and its log, in a folder or in memory.
 
 mod cache;
+mod draft;
 mod entry;
 mod folder;
 mod ledger;
@@ -14,6 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use askless_data::Table;
 
 pub(crate) use cache::Cache;
+pub(crate) use draft::Draft;
 pub(crate) use entry::{Act, ActId, Asked, Entry, Event, Measurement, Point, Ran};
 pub(crate) use folder::Folder;
 pub(crate) use ledger::{Answered, Ledger, Standing};
@@ -55,13 +57,16 @@ impl Project {
     pub fn create(
         path: &Path,
         toml: &str,
-        pool: Option<&Table>,
+        pool: Option<(&Table, Option<Draft>)>,
         settings: &Settings,
         entry: &Entry,
     ) -> Result<Self> {
         Folder::create(path, toml, |folder| {
-            if let Some(pool) = pool {
-                askless_data::write_part(pool, &folder.part(&part_name(0)))?;
+            let first = folder.part(&part_name(0));
+            if let Some((pool, draft)) = pool
+                && !draft.is_some_and(|draft| draft.place(&first))
+            {
+                askless_data::write_part(pool, &first)?;
             }
             if let Some(rows) = &settings.test {
                 crate::write(rows, folder.root().join(Folder::TEST))?;

@@ -43,6 +43,11 @@ pub(super) fn are_units(line: &Line<'_>, below: &[Line<'_>]) -> bool {
     };
     let is_telling =
         |&column: &usize| is_bracketed(line.cell(column)) || line.cell(column).chars().count() <= 5;
+    let is_dash = |column: usize| line.cell(column) == "-" && holds_numbers(below, column);
+    let dashes = (0..line.cells.len()).filter(|&column| is_dash(column)).count();
+    if dashes > 0 && dashes == line.filled() && dashes < line.cells.len() {
+        return true;
+    }
     let count = filled.iter().filter(|&&column| holds_numbers(below, column)).count();
     line.cells.len() > 1 && filled.iter().all(is_unit) && count > 0 && filled.iter().any(is_telling)
 }
