@@ -18,6 +18,7 @@ from ._learner import Learner, open
 from ._page import Page, demo
 from ._questions import Questions
 from ._records import Ran, Status, Told
+from ._report import Report
 from ._simulate import Curves, simulate
 from .errors import (
     AnswerError,
@@ -52,6 +53,7 @@ __all__ = [
     "ProjectNotFoundError",
     "Questions",
     "Ran",
+    "Report",
     "RunError",
     "SettingsError",
     "Status",

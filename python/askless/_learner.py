@@ -13,6 +13,7 @@ from ._labels import Labels
 from ._pool import Pool
 from ._questions import Questions
 from ._records import Ran, Status, Told, parse
+from ._report import Report
 from .errors import AnswerError, SettingsError, _warn
 
 if TYPE_CHECKING:
@@ -415,6 +416,10 @@ class Learner:
         name = self._settings.classify
         answers = {} if name is None else {name: self._labels.column(table, name)}
         return self._pool.table(self._pool.rows(), np.arange(len(table)), table, answers)
+
+    def report(self, output: PathLike | None = None) -> Report:
+        """Plots of what has been learned, and the method, as one HTML page; also written to ``output``."""
+        return Report(self._heed(self._native.report()), output)
 
     def classifier(self) -> Classifier:
         """A model of classes as it is now, as a scikit-learn classifier that can be pickled."""

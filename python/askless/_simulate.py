@@ -9,6 +9,7 @@ from . import _columns, _custom, _display, _keywords, _kinds, _native
 from ._labels import Labels
 from ._learner import Embed, PathLike, Role
 from ._records import Record, parse
+from ._report import Report
 from .errors import DataError, _warn
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Curves(Record):
     target: float | None
     #: Every point, in the columns ``strategy``, ``answers``, ``score``, ``low`` and ``high``.
     table: Any
+    _report: tuple[str, str]
     _text: str
     _summary: list[list[str]]
 
@@ -55,6 +57,10 @@ class Curves(Record):
         axes.grid(axis="y", alpha=0.3)
         axes.legend(frameon=False, loc="lower right")
         return axes
+
+    def report(self, output: PathLike | None = None) -> Report:
+        """The curves, the summary and the method as one HTML page; also written to ``output``."""
+        return Report(self._report, output)
 
     def __repr__(self) -> str:
         return self._text.rstrip()
@@ -148,7 +154,7 @@ def simulate(
     native = _native.simulate(table, settings.using(own, None), strategies, sizes)
     _warn(native.notes())
     curves = Curves(parse(native.json()))
-    curves._text, curves._summary = native.text(), native.summary()
+    curves._text, curves._summary, curves._report = native.text(), native.summary(), native.report()
     frames = isinstance(kind, _kinds.Pandas | _kinds.Polars | _kinds.Arrow)
     curves.table = (kind if frames else _kinds.Kind()).convert(native.table())
     return curves

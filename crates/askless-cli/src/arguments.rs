@@ -106,6 +106,8 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
         #[command(flatten)]
         output: Output,
     },
+    /// Write one HTML file with plots of what has been learned, and the method
+    Report(crate::report::Arguments),
     /// Add rows to the pool, or points of your own to a space as pending questions
     Add {
         /// The project's folder
@@ -260,7 +262,7 @@ pub struct Simulate {
     /// Print JSON in place of the table and the plot
     #[arg(long)]
     pub json: bool,
-    /// Also write the curves to this file, in the format of its extension; - prints them alone, as CSV
+    /// Also write the curves to this file, as a table or as an .html report; - prints them alone, as CSV
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }

@@ -8,6 +8,7 @@ mod label;
 mod output;
 mod plot;
 mod progress;
+mod report;
 mod review;
 mod run;
 mod simulate;
@@ -52,6 +53,7 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Best(best) => best::run(&best, files),
         Verb::Predict { project, file, output } => verbs::predict(&project, &file, &output.path, files),
         Verb::Export { project, fill, output } => verbs::export(&project, fill, &output.path, files),
+        Verb::Report(report) => report::run(report),
         Verb::Add { project, file } => verbs::add(&project, &file, files),
         Verb::Undo { project } => verbs::undo(&project),
         Verb::Cancel { project, ids } => verbs::cancel(&project, &ids),

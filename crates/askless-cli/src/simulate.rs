@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use askless::{Error, Files, Simulation};
+use askless::{Error, Files, Report, Simulation};
 
 use crate::arguments::Simulate;
 use crate::output::{Failure, Outcome, WRONG_USAGE, print, print_json, progress_bar, say_notes};
@@ -22,6 +22,8 @@ pub fn run(arguments: Simulate, files: Files) -> Outcome {
     if csv_alone && arguments.json {
         return Err(Failure::new(WRONG_USAGE, "--json and -o - both want standard output; choose one"));
     }
+    let (page, output) =
+        (output.filter(|path| Report::suits(path)), output.filter(|path| !Report::suits(path)));
     output.map_or(Ok(()), askless::data::check_output).map_err(Error::from)?;
     let table = verbs::read(files, &simulation.settings, &arguments.file)?;
 
@@ -36,6 +38,9 @@ pub fn run(arguments: Simulate, files: Files) -> Outcome {
     let curves = curves?;
 
     say_notes(&curves.notes);
+    if let Some(page) = page {
+        curves.report().write(page)?;
+    }
     if let Some(output) = output {
         files.write(&curves.table()?, output)?;
     }

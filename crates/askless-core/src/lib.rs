@@ -29,6 +29,7 @@ mod features;
 mod geometry;
 mod interrupt;
 mod learner;
+pub mod map;
 mod model;
 mod numeric;
 mod progress;

@@ -32,6 +32,11 @@ impl Curves {
         self.0.summary()
     }
 
+    fn report(&self) -> (String, String) {
+        let report = self.0.report();
+        (report.html, report.method)
+    }
+
     fn notes(&self) -> &[String] {
         &self.0.notes
     }
@@ -65,6 +70,11 @@ pub fn simulate(
     (simulation.test, simulation.seeds, simulation.baseline) = (sizes.test, sizes.seeds, sizes.baseline);
     (simulation.initial, simulation.batch, simulation.budget) = (sizes.initial, sizes.batch, sizes.budget);
     watched(py, &simulation.interrupt, || askless::simulate(&table.0, &simulation, |_, _| ())).map(Curves)
+}
+
+#[pyfunction]
+pub fn write_report(html: String, path: std::path::PathBuf) -> PyResult<()> {
+    askless::Report { html, method: String::new() }.write(path).map_err(exception)
 }
 
 #[pyfunction]

@@ -162,6 +162,10 @@ impl Learner {
         self.call(py, |learner| learner.rename_class(old, new))
     }
 
+    fn report(&self, py: Python<'_>) -> Noted<(String, String)> {
+        self.call(py, |learner| learner.report().map(|report| (report.html, report.method)))
+    }
+
     fn undo(&self, py: Python<'_>) -> Noted<usize> {
         self.call(py, |learner| Ok(learner.undo()?.rows))
     }

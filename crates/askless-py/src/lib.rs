@@ -23,7 +23,7 @@ mod _native {
     use crate::{
         classifier::{Classifier, Predictions},
         column::Column,
-        functions::{Curves, main, select, set_threads, simulate},
+        functions::{Curves, main, select, set_threads, simulate, write_report},
         learner::{Learner, Questions},
         page::Server,
         run::{Campaign, Job, run_command},

@@ -34,6 +34,7 @@
 //! | find an optimum or a Pareto front | [`Settings::minimize`], [`Learner::best`] |
 //! | read and write tables | [`read`], [`write`](fn@write), [`Table`] |
 //! | take the fitted model away | [`Learner::classifier`] |
+//! | plot what has been learned | [`Learner::report`] |
 //! | compare strategies on known answers | [`simulate`] |
 //! | choose a batch from another model's outputs | [`select`] |
 //! | bring your own model or score | [`custom`] |
@@ -55,6 +56,7 @@ mod points;
 mod predictions;
 mod project;
 mod replies;
+mod report;
 mod select;
 mod settings;
 mod simulate;
@@ -83,6 +85,7 @@ pub use learner::{
 };
 pub use predictions::Predictions;
 pub use project::FORMAT_VERSION;
+pub use report::Report;
 pub use select::{Selection, select};
 pub use settings::{
     Calculation, Fidelity, Find, Function, Hit, Input, Method, Model, Objective, PerOutput, Region, Settings,

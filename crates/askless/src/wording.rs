@@ -45,7 +45,12 @@ pub fn aligned(lines: &[Vec<String>]) -> String {
 
 /// A number to three significant digits: `0.0123`, `1230`, `1.23e-7`.
 pub fn rounded(value: f64) -> String {
-    let short: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    shortened(value, 3)
+}
+
+/// A number to at most so many significant digits.
+pub(crate) fn shortened(value: f64, digits: usize) -> String {
+    let short: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     if short == 0.0 || (1e-4..1e7).contains(&short.abs()) { short.to_string() } else { format!("{short:e}") }
 }
 

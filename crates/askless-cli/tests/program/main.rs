@@ -6,6 +6,7 @@ mod durability;
 mod harness;
 mod labelling;
 mod pools;
+mod reports;
 mod results;
 #[cfg(unix)]
 mod running;

@@ -118,8 +118,7 @@ fn root_mean_square(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     values.fold(0.0, |sum, value| sum.hypot(value / root))
 }
 
-/// The indices of the surrogate's best guess, from two Sobol samples A and B and each mixture ABᵢ, which
-/// takes input i from B: the first order by Saltelli et al. (2010), and the total by Jansen (1999).
+/// The indices of the surrogate's best guess over a space, from Sobol points.
 pub(super) fn sensitivities(
     surrogate: &Surrogate,
     domain: &Domain,
@@ -127,28 +126,41 @@ pub(super) fn sensitivities(
     seed: u64,
     interrupt: &Interrupt,
 ) -> Result<Vec<Sensitivity>> {
-    let inputs = space.inputs().len();
     let sample = |first: usize| {
         let point = |index: u64| domain.typical_point(space, |input| sobol(seed, index, first + 2 * input));
         domain.point_sites(&(0..SAMPLE as u64).map(point).collect::<Vec<_>>())
     };
     let (a, b) = (sample(0), sample(1));
-    let (at_a, at_b) = rayon::join(|| surrogate.values(&a), || surrogate.values(&b));
-    let (mean, spread) = moments(&[&at_a[..], &at_b].concat());
-    let index = |input: usize| {
-        interrupt.check()?;
+    let mixed = |input: usize| {
         let mut mixed = a.clone();
         mixed.0.col_as_slice_mut(input).copy_from_slice(b.column(input));
+        mixed
+    };
+    indices(surrogate, [&a, &b], (0..space.inputs().len()).into_par_iter().map(mixed), interrupt)
+}
+
+/// From two samples A and B and each mixture ABᵢ, which takes input i from B: the first order by
+/// Saltelli et al. (2010), and the total by Jansen (1999).
+pub(super) fn indices(
+    surrogate: &Surrogate,
+    [a, b]: [&Sites; 2],
+    mixtures: impl ParallelIterator<Item = Sites>,
+    interrupt: &Interrupt,
+) -> Result<Vec<Sensitivity>> {
+    let (at_a, at_b) = rayon::join(|| surrogate.values(a), || surrogate.values(b));
+    let (mean, spread) = moments(&[&at_a[..], &at_b].concat());
+    let index = |mixed: Sites| {
+        interrupt.check()?;
         let (mut first_order, mut total) = (0.0, 0.0);
         for (at, value) in
             surrogate.values(&mixed).into_iter().enumerate().filter(|_| spread > 1e-12 * mean.abs())
         {
             let change = (value - at_a[at]) / spread.max(f64::MIN_POSITIVE);
-            first_order += (at_b[at] - mean) / spread.max(f64::MIN_POSITIVE) * change / SAMPLE as f64;
-            total += 0.5 * change * change / SAMPLE as f64;
+            first_order += (at_b[at] - mean) / spread.max(f64::MIN_POSITIVE) * change / a.len() as f64;
+            total += 0.5 * change * change / a.len() as f64;
         }
         let total = f64::min(total, 1.0);
         Ok(Sensitivity { first_order: first_order.clamp(0.0, total), total })
     };
-    (0..inputs).into_par_iter().map(index).collect()
+    mixtures.map(index).collect()
 }

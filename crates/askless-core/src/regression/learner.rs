@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::assess::{SAMPLE, sensitivities};
+use super::assess::{SAMPLE, indices, sensitivities};
 use super::domain::Domain;
 use super::fit::{Answers, Fit};
 use super::model::Estimator;
@@ -171,6 +171,25 @@ impl Learner {
             sensitivities(surrogate, domain, space, answers.data.seed, answers.data.interrupt).map(Some)
         })?;
         Ok(outputs.into_iter().map(Option::flatten).collect())
+    }
+
+    /// The same over places of the caller's choosing: two `samples` of one size, and then for each input the
+    /// first with that input taken from the second.
+    pub fn sensitivity_of(
+        &mut self,
+        progress: &Progress,
+        samples: &[Places],
+    ) -> Result<Vec<Option<Vec<Sensitivity>>>> {
+        samples.iter().try_for_each(|places| self.domain.check_all(places))?;
+        let ([a, b, mixtures @ ..], true) = (samples, samples.iter().all(|it| it.len() == samples[0].len()))
+        else {
+            return Err(Error::Shape("Sobol indices need two samples or more, of one size".into()));
+        };
+        self.each_output(progress, |fit, answers, Context { domain, estimator, .. }| {
+            let sites = |places: &Places| domain.some_sites(places, 0..places.len());
+            let (surrogate, mixtures) = (fit.surrogate(estimator, answers)?, mixtures.par_iter().map(sites));
+            indices(surrogate, [&sites(a), &sites(b)], mixtures, answers.data.interrupt)
+        })
     }
 
     /// Identifies the latest fit; it changes when there is something new to [`save`](Self::save).

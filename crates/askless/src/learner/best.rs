@@ -107,7 +107,7 @@ impl Learner {
         })
     }
 
-    fn best_of_objectives(&mut self, count: usize) -> Result<Best> {
+    pub(super) fn best_of_objectives(&mut self, count: usize) -> Result<Best> {
         let objectives: Vec<String> = self.settings.objectives().into_iter().map(Into::into).collect();
         if objectives.is_empty() {
             return Err(Error::NoBest);

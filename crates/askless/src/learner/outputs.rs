@@ -29,7 +29,7 @@ pub struct OutputStatus {
     pub above: Option<f64>,
     /// The share that is expected to be put on the wrong side of it.
     pub misjudged: Option<f64>,
-    /// How much each input of a space matters.
+    /// How much each input of a space, or column of a pool, matters.
     pub sobol: Vec<Sobol>,
     /// The ids of answers so far from all others that the model leaves them out.
     pub wild: Vec<String>,
@@ -97,17 +97,8 @@ impl Learner {
         let mut outputs = self.assessed_outputs()?;
         // With too few answers to judge the error, the indices would be the prior's.
         if outputs.iter().any(|output| output.error.is_some()) {
-            let progress = self.measured(&[]);
-            let indices = self.with_regressor(|core| core.sensitivity(&progress))?;
-            for (output, indices) in
-                outputs.iter_mut().zip(indices).filter(|(output, _)| output.error.is_some())
-            {
-                let each = self.settings.inputs.iter().zip(indices.unwrap_or_default());
-                output.sobol.extend(each.map(|(input, index)| Sobol {
-                    input: input.name.clone(),
-                    first_order: index.first_order,
-                    total: index.total,
-                }));
+            for (output, sobol) in outputs.iter_mut().zip(self.sobol()?) {
+                output.sobol.extend(sobol.into_iter().filter(|_| output.error.is_some()));
             }
         }
         Ok(outputs)

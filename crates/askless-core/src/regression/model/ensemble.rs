@@ -18,6 +18,8 @@ use crate::{Grid, Result};
 
 /// A boosted or network member leaves out one answer in this many.
 const FOLDS: usize = 5;
+/// In standard deviations of the output.
+const OWN_ERROR: f64 = 0.1;
 const BOOSTED_MEMBERS: usize = 10;
 const EVALUATIONS: usize = 400;
 
@@ -67,6 +69,24 @@ impl Ensemble {
         };
         Ok(Box::new(move |values| trees.predict(values)))
     }
+}
+
+/// Each answer's precision, as a multiple of the median's. The model's own error counts as noise in all of them.
+fn trust(data: &Data<'_>, warp: &Warp) -> Vec<f64> {
+    let variance = |noise: &Option<f64>| OWN_ERROR.powi(2) + (noise.unwrap_or(0.0) / warp.unit(0.0)).powi(2);
+    let mut variances: Vec<f64> = data.noises.iter().map(variance).collect();
+    let trust = variances.clone();
+    let usual = *variances.select_nth_unstable_by(data.len() / 2, f64::total_cmp).1;
+    trust.into_iter().map(|variance| usual / variance).collect()
+}
+
+/// Keeps each answer with the chance of its trust, which weighs it over the members.
+fn thinned(kept: Vec<usize>, trust: &[f64], random: &mut Random) -> Vec<usize> {
+    let is_kept =
+        |&at: &usize| trust[at] >= 1.0 || (random.below(1 << 20) as f64) < trust[at] * f64::from(1 << 20);
+    Some(kept.iter().copied().filter(is_kept).collect::<Vec<_>>())
+        .filter(|left| !left.is_empty())
+        .unwrap_or(kept)
 }
 
 fn train_network(
@@ -128,10 +148,11 @@ impl Estimator for Ensemble {
         let (warp, values) = (Warp::new(&data.values, 0.0), data.sites.expanded(data.axes));
         let targets = data.values.iter().map(|&value| warp.apply(value) as f32).collect();
         let targets = Targets::new(values, targets);
+        let trust = trust(data, &warp);
         let train = |member: usize| {
             data.interrupt.check()?;
             let mut random = Random::new(mix(data.seed, member as u64));
-            let kept = self.kept(data, member, &mut random);
+            let kept = thinned(self.kept(data, member, &mut random), &trust, &mut random);
             Ok((self.train(data, &targets, &kept, random)?, kept))
         };
         let (size, kind) = self.size();
