@@ -92,11 +92,11 @@ function exporter(signal) {
 /** @param {AbortSignal} signal */
 function ranking(signal) {
   const { classes, counts, finds, optimises } = state.overview;
-  if (counts.auditing || !counts.answered || !(classes || optimises)) return null;
+  if (counts.auditing || !counts.answered || !(classes || optimises || finds)) return null;
   const rows = list(signal);
   const load = (/** @type {string | null} */ name) =>
     rows.load({
-      path: optimises ? "best" : "rest",
+      path: optimises || finds ? "best" : "rest",
       query: { class: name },
       empty: ["None", "There is no such row yet."],
     });

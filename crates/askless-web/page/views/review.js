@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { list } from "../parts/list.js";
 import { screen, switcher } from "../parts/screen.js";
+import { state } from "../state.js";
 
 /** @type {View} */
 export function reviewView(signal) {
@@ -27,5 +28,10 @@ export function reviewView(signal) {
   ]);
   const purpose =
     "Answers that the others contradict, and rows unlike the rest. Nothing changes unless you say so.";
-  return screen("Review", purpose, h("div", { class: "controls" }, which), rows.element);
+  return screen(
+    "Review",
+    purpose,
+    !state.overview.counts.inputs.length && h("div", { class: "controls" }, which),
+    rows.element,
+  );
 }

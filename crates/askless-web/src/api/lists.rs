@@ -21,6 +21,8 @@ pub fn routes() -> OpenApiRouter<Arc<Site>> {
         .routes(routes!(search))
         .routes(routes!(rest))
         .routes(routes!(best))
+        .routes(routes!(doubts))
+        .routes(routes!(outliers))
         .routes(routes!(demo))
 }
 
@@ -58,7 +60,19 @@ async fn rest(site: Shared, Query(which): Query<Labelled>, Query(part): Query<Pa
     at(site, move |desk| desk.rest(which.class, part)).await
 }
 
-/// The best results so far, or the Pareto front
+/// The answers that are probably mistakes, the most doubtful first
+#[utoipa::path(get, path = "/api/doubts", params(Part), responses((status = OK, description = "The rows.", body = Listing)))]
+async fn doubts(site: Shared, Query(part): Query<Part>) -> Reply<Listing> {
+    at(site, move |desk| desk.doubts(part)).await
+}
+
+/// The rows that are farthest from all others
+#[utoipa::path(get, path = "/api/outliers", params(Part), responses((status = OK, description = "The rows.", body = Listing)))]
+async fn outliers(site: Shared, Query(part): Query<Part>) -> Reply<Listing> {
+    at(site, move |desk| desk.outliers(part)).await
+}
+
+/// The best results so far, the Pareto front, or the likeliest hits
 #[utoipa::path(get, path = "/api/best", params(Part), responses((status = OK, description = "The rows.", body = Listing)))]
 async fn best(site: Shared, Query(part): Query<Part>) -> Reply<Listing> {
     at(site, move |desk| desk.best(part)).await

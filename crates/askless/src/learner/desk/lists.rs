@@ -1,17 +1,14 @@
 //! Lists of rows for a person to look through.
 
-use std::collections::HashMap;
-
 use askless_core::RowId;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Desk;
 use super::card::Card;
-use super::hints::Guess;
-use super::refusal::{Refusal, at_most};
+use super::refusal::at_most;
 use crate::learner::teamwork::disputed;
-use crate::project::{Standing, Verdict};
+use crate::project::Standing;
 use crate::{Learner, Result};
 
 /// The most rows in one part of a list.
@@ -85,25 +82,6 @@ impl Desk {
             learner.listing(&rows, part)
         })
     }
-
-    /// The model's labels for the rows with no answer, the most doubtful first; or those of one class.
-    ///
-    /// Under a certificate they are the labels that it covers. A search has its likeliest hits first instead, each
-    /// with its chance of being one.
-    pub fn rest(&self, class: Option<String>, part: Part) -> Result<Listing> {
-        self.consult(move |learner| learner.rest(class.as_deref(), part))
-    }
-
-    /// The best results so far, or the Pareto front, as [`Learner::best`] ranks those that were measured.
-    pub fn best(&self, part: Part) -> Result<Listing> {
-        self.consult(move |learner| {
-            let best = learner.best(MOST_ROWS)?;
-            let ids: Vec<&str> =
-                best.observed.results.iter().filter_map(|result| result.id.as_deref()).collect();
-            let rows = learner.rows_named(&ids)?;
-            Ok(Listing { remarks: vec![best.to_string().trim().into()], ..learner.listing(&rows, part)? })
-        })
-    }
 }
 
 impl Learner {
@@ -111,12 +89,7 @@ impl Learner {
         Ok(Listing { total: rows.len(), cards: self.cards(part.of(rows)?)?, remarks: Vec::new() })
     }
 
-    /// Fails during an audit.
-    pub(super) fn check_sighted(&self) -> Result<()> {
-        if self.is_auditing() { Err(Refusal::Audit.into()) } else { Ok(()) }
-    }
-
-    pub(crate) fn past(&self, filter: &Filter) -> Vec<RowId> {
+    fn past(&self, filter: &Filter) -> Vec<RowId> {
         let ledger = self.project.ledger();
         let voices = &ledger.team().voices;
         let is_unanswerable =
@@ -143,47 +116,5 @@ impl Learner {
         rows.sort_by_cached_key(|row| voices.get(row).map(|voices| voices.act));
         rows.reverse();
         rows
-    }
-
-    fn rest(&mut self, class: Option<&str>, part: Part) -> Result<Listing> {
-        self.check_sighted()?;
-        let (progress, features) =
-            (self.project.ledger().progress(), self.encoding()?.pool.features().clone());
-        let predictions = self.predict_from(&progress, &features)?;
-        let (ledger, certified) = (self.project.ledger(), self.certified_labels());
-        let label = |row: RowId| match &certified {
-            Some(labels) => labels[row.index()],
-            None => ledger.answer(row).is_none().then(|| ledger.class(predictions.class(row.index()))),
-        };
-        let places: HashMap<&str, usize> =
-            predictions.classes().iter().map(|&it| ledger.class(it)).zip(0..).collect();
-        let hit = self.settings.find.as_ref().and_then(|find| find.class_among(places.keys().copied()));
-        let guess = |row: RowId| {
-            let class = label(row)
-                .filter(|label| class.is_none_or(|class| class == *label))
-                .map(|own| hit.unwrap_or(own))?;
-            Some((
-                row,
-                class,
-                places.get(class).map_or(0.0, |&at| predictions.probabilities(row.index())[at]),
-            ))
-        };
-        let mut ranked: Vec<_> = RowId::range(0..self.rows).into_iter().filter_map(guess).collect();
-        ranked.sort_by(|a, b| if hit.is_some() { b.2.total_cmp(&a.2) } else { a.2.total_cmp(&b.2) });
-        let owned = |&(row, class, probability): &(RowId, &str, f32)| {
-            (row, Guess { class: class.into(), probability })
-        };
-        let (rows, guesses): (Vec<_>, Vec<_>) = part.of(&ranked)?.iter().map(owned).unzip();
-        let total = ranked.len();
-        let labelled = |(card, guess): (Card, Guess)| Card {
-            suggestion: Some(Verdict::Class(guess.class.clone())),
-            guesses: vec![guess],
-            ..card
-        };
-        Ok(Listing {
-            total,
-            cards: self.cards(&rows)?.into_iter().zip(guesses).map(labelled).collect(),
-            remarks: Vec::new(),
-        })
     }
 }

@@ -7,6 +7,7 @@
 mod answers;
 mod board;
 mod card;
+mod findings;
 mod hints;
 mod leases;
 mod lists;
@@ -240,10 +241,7 @@ impl Desk {
 
     /// See [`Learner::export`] and, with `fill`, [`Learner::export_filled`], which is refused during an audit.
     pub fn export(&self, fill: bool) -> Result<Table> {
-        self.consult(move |learner| match fill {
-            true => learner.check_sighted().and_then(|()| learner.export_filled()),
-            false => learner.export(),
-        })
+        if fill { self.consult_openly(Learner::export_filled) } else { self.consult(Learner::export) }
     }
 
     /// Runs `work` on the learner that has the model, between two of its rounds.
