@@ -1,6 +1,6 @@
 //! Words and word pairs, weighed by tf-idf.
 //!
-//! A term that a text has c times, and d of the pool's n texts have, weighs (1 + ln c)(1 + ln((1 + n)/(1 + d))).
+//! A term that a text has c times, and d of the pool's n texts have, weighs (1 + ln c)√(1 + ln((1 + n)/(1 + d))).
 //! Each row is then scaled to length 1. Terms are kept as hashes, so a vocabulary holds no text.
 
 use std::ops::Range;
@@ -14,6 +14,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
 use crate::tally::{self, BAND, Band, mix};
+
+/// Words that begin with the same so many letters are one term, which in most languages joins a word's forms.
+const STEM: usize = 6;
+/// The first terms of a long text are its title, or say what it is about, so each counts three times.
+const OPENING: usize = 32;
+/// The fewest terms of a long text.
+const LONG: usize = 128;
 
 /// The terms of a pool: every word, and every pair of words that two texts share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,7 +44,7 @@ impl Vocabulary {
     pub fn fit(texts: &[&str]) -> Result<(Self, Sparse)> {
         let bands = counted(texts);
         let kept = tally::frequencies(&bands).into_iter().filter(|&(key, rows)| key % 2 == 0 || rows > 1);
-        let rarity = |rows: u32| 1.0 + ((1 + texts.len()) as f32 / (1.0 + rows as f32)).ln();
+        let rarity = |rows: u32| (1.0 + ((1 + texts.len()) as f32 / (1.0 + rows as f32)).ln()).sqrt();
         let (keys, rarities) = kept.map(|(key, rows)| (key, rarity(rows))).unzip();
         let vocabulary = Self { keys, rarities };
         let features = vocabulary.weighed(bands)?;
@@ -80,6 +87,9 @@ fn counted(texts: &[&str]) -> Vec<Band> {
         let (mut band, mut keys) = (Band::default(), Vec::new());
         for text in texts {
             each_term(text, |_, key| keys.push(key));
+            if keys.len() >= LONG {
+                (0..2).for_each(|_| keys.extend_from_within(..OPENING));
+            }
             band.push(&mut keys);
         }
         band
@@ -124,7 +134,7 @@ fn is_symbol(character: char) -> bool {
     matches!(character, '$' | '!' | '?' | '£' | '¥' | '€' | '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}')
 }
 
-/// The same for every letter case and Unicode form of a word, and for all long numbers of one length.
+/// The same for every letter case and Unicode form of a stem, and for all long numbers of one length.
 fn hashed(word: &str, folded: &mut String) -> u64 {
     folded.clear();
     if word.len() > 4 && word.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -134,6 +144,10 @@ fn hashed(word: &str, folded: &mut String) -> u64 {
         folded.make_ascii_lowercase();
     } else {
         folded.extend(word.nfkc().flat_map(char::to_lowercase));
+    }
+    // A code such as "SLC6A14" is told from another by its end.
+    if let Some((end, _)) = folded.char_indices().nth(STEM).filter(|_| !folded.contains(char::is_numeric)) {
+        folded.truncate(end);
     }
     xxh3_64(folded.as_bytes())
 }

@@ -58,8 +58,16 @@ pub fn select(
     }
     let pool = Pool::of_any_rows(features)?;
     let class_count = outputs.probabilities.first().map_or(0, Dense::columns);
-    let training =
-        Training { pool: &pool, targets: None, rows: &[], classes: &[], class_count, seed, interrupt };
+    let training = Training {
+        pool: &pool,
+        targets: None,
+        rows: &[],
+        classes: &[],
+        class_count,
+        wanted: None,
+        seed,
+        interrupt,
+    };
     let progress = Progress { pending: taken.to_vec(), asked: taken.len() as u64, ..Progress::default() };
     let mut round = Round::new(training, given.as_ref().map(|given| given as &dyn Model), &progress);
     chosen.choose(&mut round, count)?;

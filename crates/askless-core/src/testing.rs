@@ -54,6 +54,7 @@ impl Clouds {
             rows: &self.rows[..count],
             classes: &self.classes[..count],
             class_count,
+            wanted: None,
             seed: 0,
             interrupt,
         }

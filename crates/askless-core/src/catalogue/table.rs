@@ -39,6 +39,7 @@ pub(super) const fn method<T: ?Sized>(
 pub(super) const MODELS: &[Method<dyn Estimator>] = &[
     method("auto", "a blend that tunes itself", "", |_| Ok(Arc::new(graph::Aided(crate::model::auto::Auto)))),
     method("logistic", "logistic regression", "c=1", |s| Ok(Arc::new(logistic::Logistic::new(s)?))),
+    method("ranker", "linear machines on words and embeddings, for finding hits", "", |_| Ok(Arc::new(crate::model::ranker::Ranker))),
     method("svm", "support vector machine", "kernel=rbf|linear, c=1, gamma", |s| Ok(Arc::new(svm::Svm::new(s)?))),
     method("rlsc", "kernel least squares, tuned by itself", "kernel=rbf|laplace, gamma, ridge", |s| Ok(Arc::new(rlsc::Rlsc::new(s)?))),
     method("forest", "random forest or extra trees", "kind=random|extra, trees=100, columns", |s| Ok(Arc::new(forest::Forest::new(s)?))),

@@ -96,6 +96,12 @@ impl View {
         view
     }
 
+    /// The dense columns' centres; and their scales, followed by the sparse blocks'.
+    pub fn affine(&self) -> (Vec<f32>, Vec<f32>) {
+        let scales = self.maps.iter().map(|map| map.scale).chain(self.sparse.iter().map(|&(_, scale)| scale));
+        (self.maps.iter().map(|map| map.centre).collect(), scales.collect())
+    }
+
     /// Half the mean squared distance between the pool's points.
     pub fn variance(&self) -> f32 {
         self.variance

@@ -29,6 +29,8 @@ pub(super) struct History {
     pub classes: Vec<u32>,
     /// The caller's id for each of those numbers.
     pub names: Vec<ClassId>,
+    /// The number of the class that a search wants, once it has an answer.
+    pub wanted: Option<u32>,
     /// How many answers there were when each class became known.
     firsts: Vec<usize>,
     ends: Vec<usize>,
@@ -53,7 +55,8 @@ impl History {
         let classes = (0..rows.len()).map(number).collect();
         let is_declared_alone = rows.is_empty() && !names.is_empty();
         let ends = if is_declared_alone { vec![0] } else { round_ends(&progress.rounds, rows.len()) };
-        Ok(Self { rows, classes, names, firsts, ends })
+        let wanted = progress.wanted.and_then(|wanted| numbers.get(&wanted).copied());
+        Ok(Self { rows, classes, names, wanted, firsts, ends })
     }
 
     /// The number of classes among the first `count` answers.
@@ -75,7 +78,7 @@ impl History {
         &self.ends[self.ends.partition_point(earlier)..]
     }
 
-    /// A hash of the first `count` answers and of how they fell into rounds.
+    /// A hash of the first `count` answers, of how they fell into rounds, and of the class wanted.
     pub fn digest(&self, count: usize) -> u64 {
         let answers = self
             .rows
@@ -84,6 +87,7 @@ impl History {
             .take(count)
             .map(|(row, &class)| u64::from(row.0) << 32 | u64::from(class));
         let ends = self.ends.iter().take_while(|&&end| end <= count).map(|&end| end as u64);
-        xxh3_64(bytemuck::cast_slice(&answers.chain(ends).collect::<Vec<u64>>()))
+        let wanted = self.wanted.map(|class| !u64::from(class));
+        xxh3_64(bytemuck::cast_slice(&answers.chain(ends).chain(wanted).collect::<Vec<u64>>()))
     }
 }

@@ -106,9 +106,8 @@ impl Learner {
     /// `count` rows that are not answered, pending or skipped; fewer only when those run out.
     pub fn ask(&mut self, progress: &Progress, count: usize) -> Result<Vec<Question>> {
         let history = History::new(progress, self.pool.rows())?;
-        let wanted = progress.wanted.map(|wanted| history.names.iter().position(|&class| class == wanted));
         // Until a search has a hit, a model of the other classes cannot guide it.
-        let known = history.names.len() > 1 && wanted != Some(None);
+        let known = history.names.len() > 1 && history.wanted.is_some() == progress.wanted.is_some();
         let informed = count > 0 && known && !self.strategy.needs().is_empty();
         if informed {
             self.refresh(&history)?;
@@ -120,7 +119,6 @@ impl Learner {
         let progress = narrowed.as_ref().unwrap_or(progress);
         let model = self.fit.as_ref().filter(|_| informed).map(|fit| &*fit.model);
         let mut round = Round::new(self.training(&history, history.rows.len()), model, progress);
-        round.wanted = wanted.flatten();
         self.strategy.choose(&mut round, count)?;
         let picked = &round.taken()[history.rows.len() + progress.pending.len()..];
         let expected = model.map(|_| round.probabilities(picked)).transpose()?;
@@ -213,6 +211,7 @@ impl Learner {
             rows: &history.rows[..count],
             classes: &history.classes[..count],
             class_count: history.class_count(count),
+            wanted: history.wanted,
             seed: self.seed,
             interrupt: &self.interrupt,
         }

@@ -15,6 +15,7 @@ mod linear;
 pub(crate) mod logistic;
 mod machine;
 pub(crate) mod network;
+pub(crate) mod ranker;
 pub(crate) mod rlsc;
 pub(crate) mod svm;
 mod training;

@@ -18,6 +18,8 @@ pub struct Training<'a> {
     pub classes: &'a [u32],
     /// The number of classes.
     pub class_count: usize,
+    /// In a search that has a hit among these answers, its class.
+    pub wanted: Option<u32>,
     /// Decides any random choice.
     pub seed: u64,
     /// To be checked between steps of a long fit.

@@ -38,8 +38,6 @@ pub struct Round<'a> {
     /// Fresh for each round, and the same whenever that round is replayed.
     pub(crate) seed: u64,
     pub(crate) random: Random,
-    /// In a search that has a hit, its class among the training's.
-    pub(crate) wanted: Option<usize>,
     training: Training<'a>,
     model: Option<&'a dyn Model>,
     asked: u64,
@@ -57,19 +55,7 @@ impl<'a> Round<'a> {
         let seed = mix(mix(training.seed, progress.asked), closed.count() as u64);
         let (Training { pool, interrupt, .. }, asked) = (training, progress.asked);
         let random = Random::new(seed);
-        Self {
-            pool,
-            interrupt,
-            seed,
-            random,
-            wanted: None,
-            training,
-            model,
-            asked,
-            closed,
-            taken,
-            questions: Vec::new(),
-        }
+        Self { pool, interrupt, seed, random, training, model, asked, closed, taken, questions: Vec::new() }
     }
 
     /// The fitted model. A score that needs an ability is only prepared when there is one.
@@ -89,7 +75,7 @@ impl<'a> Round<'a> {
 
     /// Whether the row at this position among those taken is a hit of a search.
     pub(crate) fn is_hit(&self, position: usize) -> bool {
-        self.training.classes.get(position).is_some_and(|&class| self.wanted == Some(class as usize))
+        self.training.classes.get(position).is_some_and(|&class| self.training.wanted == Some(class))
     }
 
     pub(crate) fn is_open(&self, row: RowId) -> bool {

@@ -91,7 +91,16 @@ impl Taught {
 
     fn training(&self) -> Training<'_> {
         let Self { pool, rows, classes, names, seed, interrupt } = self;
-        Training { pool, targets: None, rows, classes, class_count: names.len(), seed: *seed, interrupt }
+        Training {
+            wanted: None,
+            pool,
+            targets: None,
+            rows,
+            classes,
+            class_count: names.len(),
+            seed: *seed,
+            interrupt,
+        }
     }
 
     fn fit(&self, estimator: &dyn Estimator) -> Result<Box<dyn Model>> {

@@ -153,6 +153,8 @@ impl Learner {
                 progress.answers.iter().map(|answer| (answer.row, ledger.class(answer.class))),
             );
         }
+        // A search's model depends on which class is wanted, so every verb must say so.
+        let progress = &Progress { wanted: self.wanted(progress), ..progress.clone() };
         self.with_core(|core| match core {
             Core::Classes(core) => Ok(work(core, progress)?),
             Core::Numbers(_) => Err(Error::mismatch("classify", "this project's answers are numbers")),

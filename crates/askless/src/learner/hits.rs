@@ -20,13 +20,16 @@ const RECENT: usize = 8;
 impl Learner {
     /// The log for a classifier, with the class that a search wants.
     pub(super) fn sought(&self) -> Progress {
-        let (ledger, mut progress) = (self.project.ledger(), self.project.ledger().progress());
-        progress.wanted = self.settings.find.as_ref().map(|find| {
-            let wanted = find.class_among(ledger.classes().map(|(name, _)| name));
-            let mut answered = progress.answers.iter().map(|answer| answer.class);
-            answered.find(|&class| Some(ledger.class(class)) == wanted).unwrap_or(ClassId(u32::MAX))
-        });
-        progress
+        let progress = self.project.ledger().progress();
+        Progress { wanted: self.wanted(&progress), ..progress }
+    }
+
+    /// The class that a search wants. Until that has an answer, it is one that no row has.
+    pub(super) fn wanted(&self, progress: &Progress) -> Option<ClassId> {
+        let ledger = self.project.ledger();
+        let wanted = self.settings.find.as_ref()?.class_among(ledger.classes().map(|(name, _)| name));
+        let mut answered = progress.answers.iter().map(|answer| answer.class);
+        Some(answered.find(|&class| Some(ledger.class(class)) == wanted).unwrap_or(ClassId(u32::MAX)))
     }
 
     /// Every hit found, and the `count` likeliest of the rows that have no answer.

@@ -60,7 +60,7 @@ impl Learner {
         self.call(|learner| {
             let progress = learner.project.ledger().progress();
             let model = learner.with_classifier(&progress, askless_core::Learner::classifier)?;
-            let encoder = learner.encoding()?.encoder;
+            let crate::encoding::Encoding { encoder, pool } = learner.encoding()?;
             let (settings, ledger) = (&learner.settings, learner.project.ledger());
             let strategy =
                 if settings.strategy.is_custom() { Strategy::default() } else { settings.strategy.clone() };
@@ -69,8 +69,9 @@ impl Learner {
                 classify: settings.outputs().concat(),
                 classes: learner.classes().into_iter().map(Into::into).collect(),
                 names: model.classes().iter().map(|&class| (class, ledger.class(class).into())).collect(),
-                methods: (!settings.model.is_custom())
-                    .then(|| (settings.model.to_string(), strategy.to_string())),
+                methods: (!settings.model.is_custom()).then(|| {
+                    (settings.model_for(&settings.strategy, &pool).to_string(), strategy.to_string())
+                }),
             };
             Ok(Classifier { model, wrapping })
         })

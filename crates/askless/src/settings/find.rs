@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// The random share finds kinds of hit that the model has not met, and shows how many are left.
 const EXPLORING: f64 = 0.03;
+const RANKER: &str = "ranker";
 
 /// Which rows are hits, as `--find` writes it: `include=yes`, `pIC50>7` or `cost<=18`.
 ///
@@ -117,19 +118,21 @@ impl Settings {
         }
     }
 
-    /// The model of classes and a strategy as ready objects. In a search among texts, `auto` is the ranker.
+    /// The model of classes for this pool. In a search among texts `auto` is the ranker, if that serves the strategy.
+    pub(crate) fn model_for(&self, strategy: &Strategy, pool: &Pool) -> Model {
+        let ranks =
+            self.find.is_some() && self.model == Model::default() && pool.has(|kind| kind == Kind::Words);
+        let ranker = Some(RANKER.into()).filter(|ranker| ranks && pair(ranker, strategy).is_ok());
+        ranker.unwrap_or_else(|| self.model.clone())
+    }
+
+    /// That model and the strategy as ready objects.
     pub(crate) fn methods(
         &self,
         strategy: &Strategy,
         pool: &Pool,
     ) -> Result<(Arc<dyn Estimator>, askless_core::Strategy)> {
-        let strategy = self.searching(strategy);
-        let ranks =
-            self.find.is_some() && self.model == Model::default() && pool.has(|kind| kind == Kind::Words);
-        match ranks.then(|| pair(&"ranker".into(), &strategy)) {
-            Some(Ok(methods)) => Ok(methods),
-            _ => pair(&self.model, &strategy),
-        }
+        pair(&self.model_for(strategy, pool), &self.searching(strategy))
     }
 
     /// A search learns its column as `classify` or `threshold` would, so it fills that goal in.

@@ -53,7 +53,7 @@ impl Batcher for Auto {
 /// Chooses with no model. Typical rows are the best start, but if they have all been of one class,
 /// the others lie elsewhere.
 pub(crate) fn explore(round: &mut Round<'_>, count: usize) -> Result<()> {
-    if round.wanted.is_some() {
+    if round.training().wanted.is_some() {
         return near_hits(round, count);
     }
     let shares = if round.training().rows.len() < 4 { [0.7, 0.3, 0.0] } else { [0.2, 0.3, 0.5] };

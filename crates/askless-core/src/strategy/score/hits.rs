@@ -16,7 +16,7 @@ impl Score for Hits {
 
     fn prepare<'a>(&'a self, round: &Round<'a>) -> Result<Box<dyn Scorer + 'a>> {
         let (model, training) = (round.model()?.as_probabilities()?, round.training());
-        let wanted = round.wanted.unwrap_or_else(|| {
+        let wanted = training.wanted.map(|class| class as usize).unwrap_or_else(|| {
             let mut counts = vec![0; training.class_count];
             training.classes.iter().for_each(|&class| counts[class as usize] += 1);
             (0..counts.len()).min_by_key(|&class| counts[class]).unwrap_or(0)

@@ -34,6 +34,7 @@ impl Fit {
         let (pool, interrupt) = (Pool::new(table.unscaled()).unwrap(), &Interrupt::default());
         let class_count = *classes.iter().max().unwrap() as usize + 1;
         let training = Training {
+            wanted: None,
             pool: &pool,
             targets: None,
             rows,
