@@ -72,6 +72,9 @@ Each run has a folder, {askless_folder}, under PROJECT/runs, with its logs.
 
 After Ctrl-C or a kill, the same command carries on where it left off.")]
     Run(Box<RunArguments>),
+    /// Read rows from standard input; predict each, and decide whether to ask about it
+    #[command(after_help = crate::stream::HELP)]
+    Stream(crate::stream::Stream),
     /// Show progress, how good the model is, and whether to go on
     Status {
         /// The project's folder
@@ -158,11 +161,13 @@ pub struct Init {
     /// The folder to make
     pub project: PathBuf,
     /// The rows to choose from: a table (CSV, Excel, Parquet, JSON Lines, RIS, LIBSVM, .npy) or a folder of images. Filled cells of NAME are answers
-    #[arg(long, value_name = "FILE", required_unless_present = "inputs", conflicts_with = "inputs")]
+    #[arg(long, value_name = "FILE", required_unless_present_any = ["inputs", "stream"], conflicts_with_all = ["inputs", "stream"])]
     pub pool: Option<PathBuf>,
     /// In place of a pool, one for each dimension: x=0..1, rate=log:1e-5..1, n=int:1..9, heat=20..80:5 or solvent=a,b
     #[arg(long = "input", value_name = "NAME=VALUES")]
     pub inputs: Vec<String>,
+    #[command(flatten)]
+    pub source: crate::stream::Source,
     #[command(flatten)]
     pub goal: Goal,
     /// A further output, which is recorded and may be constrained (repeatable)
@@ -238,6 +243,8 @@ pub struct Simulate {
     pub file: PathBuf,
     #[command(flatten)]
     pub goal: Goal,
+    #[command(flatten)]
+    pub source: crate::stream::Source,
     /// A strategy to compare with random (repeatable)
     #[arg(long = "strategy", value_name = "STRATEGY", default_value = "auto")]
     pub strategies: Vec<String>,

@@ -173,12 +173,20 @@ pub fn methods() -> String {
     };
     [
         section("Models of classes (--model svm:c=1,gamma=0.02):", catalogue::models().collect()),
+        section(
+            "Version spaces of two classes (--model threshold --classes low,high):",
+            catalogue::version_spaces().collect(),
+        ),
         section("Strategies that score each row (--strategy margin):", catalogue::scores().collect()),
         section("Strategies that choose a set (--strategy random):", catalogue::batchers().collect()),
         section("Models of numbers (--model gp:kernel=rbf):", catalogue::regression_models().collect()),
         section(
             "Strategies for numbers (--strategy variance):",
             catalogue::regression_strategies().collect(),
+        ),
+        section(
+            "Gates of a stream, which any score may feed (--strategy entropy/split):",
+            catalogue::gates().collect(),
         ),
         "A score may guide a set (margin/herding), and strategies mix by share (margin@0.8+random@0.2)."
             .into(),

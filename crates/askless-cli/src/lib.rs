@@ -12,6 +12,7 @@ mod report;
 mod review;
 mod run;
 mod simulate;
+mod stream;
 mod terminal;
 mod verbs;
 
@@ -48,6 +49,7 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Demo(demo) => label::demo(&demo),
         Verb::Rename { project, old, new } => label::rename(&project, &old, &new),
         Verb::Run(run) => run::run(*run),
+        Verb::Stream(stream) => stream::run(stream, files),
         Verb::Status { project, json, test } => verbs::status(&project, json, test.as_deref(), files),
         Verb::Review(review) => review::run(&review, files),
         Verb::Best(best) => best::run(&best, files),

@@ -6,10 +6,20 @@ use askless::{Error, Files, Report, Simulation};
 
 use crate::arguments::Simulate;
 use crate::output::{Failure, Outcome, WRONG_USAGE, print, print_json, progress_bar, say_notes};
+use crate::stream::Source;
 use crate::{plot, verbs};
 
 pub fn run(arguments: Simulate, files: Files) -> Outcome {
     let mut simulation = Simulation::new(arguments.goal.into_settings(files)?);
+    // A share alone is enough to say that the rows are a stream.
+    let Source { stream, share } = arguments.source;
+    (simulation.settings.stream, simulation.settings.share) = (stream || share.is_some(), share);
+    if simulation.settings.stream && arguments.test.is_some() {
+        return Err(Failure::new(
+            WRONG_USAGE,
+            "--test: it does not go with a stream, whose every row is tested",
+        ));
+    }
     simulation.strategies = arguments.strategies.iter().map(|name| name.as_str().into()).collect();
     simulation.baseline = !arguments.no_baseline;
     simulation.test = arguments.test.unwrap_or(simulation.test);

@@ -14,6 +14,7 @@ const MOST_LINES: usize = 40;
 pub fn init(arguments: Init, files: Files) -> Outcome {
     let mut settings = arguments.goal.into_settings(files)?;
     settings.inputs = arguments.inputs.iter().map(|input| input.parse()).collect::<Result<_, _>>()?;
+    (settings.stream, settings.share) = (arguments.source.stream, arguments.source.share);
     settings.output = arguments.outputs;
     settings.strategy = arguments.strategy.as_str().into();
     settings.stop = arguments.stop.into_rules()?;
@@ -21,6 +22,10 @@ pub fn init(arguments: Init, files: Files) -> Outcome {
     let pool = arguments.pool.map(|pool| read(files, &settings, &pool)).transpose()?;
     let mut learner = Learner::init(&arguments.project, pool.as_ref(), settings)?;
     say_notes(learner.notes());
+    if learner.settings().stream {
+        crate::stream::welcome(&arguments.project, &learner);
+        return Ok(());
+    }
 
     let (project, status) = (arguments.project.display(), learner.counts()?);
     let (origin, change) = match &pool {
@@ -243,8 +248,11 @@ pub fn read(files: Files, settings: &Settings, file: &Path) -> Outcome<Table> {
 pub fn standing(learner: &mut Learner) -> String {
     let sentence = |status: Status| {
         let (answered, pending) = (grouped(status.answered), grouped(status.pending));
-        let rows =
-            if status.inputs.is_empty() { format!(" of {}", grouped(status.rows)) } else { String::new() };
+        let rows = if status.inputs.is_empty() && status.stream.is_none() {
+            format!(" of {}", grouped(status.rows))
+        } else {
+            String::new()
+        };
         format!("Now {answered}{rows} answered, {pending} pending.")
     };
     learner.counts().map(sentence).unwrap_or_default()

@@ -100,7 +100,8 @@ impl Error {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    pub(crate) fn io(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
+    /// A failure to read or write this file.
+    pub fn io(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { path: path.as_ref().to_owned(), cause }
     }
 

@@ -5,7 +5,7 @@
 //! speak of features and class numbers; the functions here give the rows and names behind them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use askless_core::{Features, RowId, Tile, Training};
 use askless_data::{Encoder, Reading, Role, Table};
@@ -18,6 +18,8 @@ use crate::{Result, Settings};
 struct Origin {
     rows: Table,
     answers: RwLock<HashMap<RowId, String>>,
+    /// The classes that a version space knows before any answer.
+    declared: OnceLock<Vec<String>>,
 }
 
 /// A tile's rows as they came: without the id, and without columns that are ignored although they vary.
@@ -28,11 +30,26 @@ pub fn rows(tile: Tile<'_>) -> Result<Table> {
 /// The name of each class, in the order of its number in `training`.
 pub fn classes(training: &Training<'_>) -> Result<Vec<String>> {
     let answers = origin(training.pool.features())?.answers.read().unwrap_or_else(PoisonError::into_inner);
-    let mut names = vec![String::new(); training.class_count];
+    let mut names = declared(training);
+    names.resize(training.class_count, String::new());
     for (row, &class) in training.rows.iter().zip(training.classes) {
         names[class as usize].clone_from(answers.get(row).ok_or(askless_core::Error::NoAnswers)?);
     }
     Ok(names)
+}
+
+pub(crate) fn declared(training: &Training<'_>) -> Vec<String> {
+    origin(training.pool.features())
+        .ok()
+        .and_then(|origin| origin.declared.get().cloned())
+        .unwrap_or_default()
+}
+
+/// Tells [`classes`] the names of those that may have no answer.
+pub(crate) fn declare(features: &Features, classes: &[String]) {
+    if let Ok(origin) = origin(features) {
+        origin.declared.get_or_init(|| classes.into());
+    }
 }
 
 fn origin(features: &Features) -> askless_core::Result<&Origin> {
@@ -48,8 +65,12 @@ pub(crate) fn wanted(settings: &Settings) -> bool {
 
 /// Ties features to the table that `encoder` made them from.
 pub(crate) fn attach(features: Features, encoder: &Encoder, table: &Table) -> Result<Features> {
-    let rows = shown(encoder.readings(), table)?;
-    Ok(features.with_origin(Arc::new(Origin { rows, answers: RwLock::default() })))
+    Ok(with_rows(features, shown(encoder.readings(), table)?))
+}
+
+/// Ties features to the rows that a method of the caller's own is to see.
+pub(crate) fn with_rows(features: Features, rows: Table) -> Features {
+    features.with_origin(Arc::new(Origin { rows, answers: RwLock::default(), declared: OnceLock::new() }))
 }
 
 /// The table's columns that a model may see, with the pool's names and order.

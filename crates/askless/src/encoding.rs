@@ -22,8 +22,11 @@ impl Encoding {
             embed.push("none".into());
         }
         let options = EncodeOptions { embed, images, interrupt };
-        let (encoder, encoded) =
+        let (mut encoder, encoded) =
             Encoder::fit_with(rows, &settings.roles(rows), &[settings.id_column()], &options)?;
+        if settings.stream {
+            encoder.forgive_odd_cells();
+        }
         notes.extend(encoded.notes);
         notes.extend(left_out(encoder.readings()));
         let features = with_rows(encoded.features, &encoder, rows, custom::wanted(settings))?;

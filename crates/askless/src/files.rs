@@ -28,6 +28,11 @@ pub struct Files {
 impl Files {
     /// Reads a table. The columns that `settings` name help to find a header below a title.
     pub fn read(self, path: &Path, settings: Option<&Settings>) -> Result<Table> {
+        in_threads(|| Ok(askless_data::read(path, &self.options(settings))?))
+    }
+
+    /// How [`read`](Self::read) has a file read.
+    pub fn options(self, settings: Option<&Settings>) -> ReadOptions {
         let names = |settings: &Settings| {
             let inputs = settings.inputs.iter().map(|input| input.name.as_str());
             [settings.id_column()]
@@ -37,13 +42,12 @@ impl Files {
                 .map(Into::into)
                 .collect()
         };
-        let options = ReadOptions {
+        ReadOptions {
             verbatim: self.verbatim,
             expected: settings.map(names).unwrap_or_default(),
             answer: settings.and_then(|settings| settings.outputs().first().map(ToString::to_string)),
             sheet: None,
-        };
-        in_threads(|| Ok(askless_data::read(path, &options)?))
+        }
     }
 
     /// Writes a table.

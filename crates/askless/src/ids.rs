@@ -37,6 +37,17 @@ impl Ids {
         Self::new(pool, column, |row| pool.place(row)).inspect(|ids| ids.store(cache))
     }
 
+    /// The index of a pool that has more rows now, whose ids are known to be new.
+    pub fn grown(mut self, pool: &Table) -> Result<Self> {
+        if let Some((column, keys)) = &mut self.index {
+            let added = Vec::from_iter(self.pool.rows()..pool.rows());
+            keys.extend(pool.take(&added)?.text(*column)?.iter().zip(added).map(|(id, row)| key(id, row)));
+            // This sort merges what is in order already.
+            keys.sort();
+        }
+        Ok(Self { pool: pool.clone(), ..self })
+    }
+
     pub fn store(&self, cache: &Cache) {
         if let Some((column, keys)) = &self.index {
             cache

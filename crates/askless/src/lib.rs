@@ -30,6 +30,7 @@
 //! | --- | --- |
 //! | keep a project in a folder that the command line and Python can open | [`Learner::init`], [`Learner::open`] |
 //! | let a function or a [`Command`] answer | [`Learner::run`] |
+//! | decide about rows as they pass | [`Learner::offer`] |
 //! | let several people answer while the model trains | [`Learner::desk`] |
 //! | find an optimum or a Pareto front | [`Settings::minimize`], [`Learner::best`] |
 //! | read and write tables | [`read`], [`write`](fn@write), [`Table`] |
@@ -49,6 +50,7 @@ mod error;
 mod files;
 mod folders;
 mod formula;
+mod hypotheses;
 mod ids;
 mod learner;
 pub mod names;
@@ -76,12 +78,13 @@ pub use command::Command;
 pub use error::{Error, Result};
 pub use files::{Files, read, write};
 pub use formula::Argument;
+pub use hypotheses::{Hypotheses, Verdicts};
 pub use learner::desk::{self, Desk};
 pub use learner::{
-    Accuracy, Added, Best, BestResult, BestSoFar, Campaign, Certificate, ClassAccuracy, ClassCount,
+    Accuracy, Added, Best, BestResult, BestSoFar, Between, Campaign, Certificate, ClassAccuracy, ClassCount,
     Correction, Doubt, Ending, ErrorGroup, EstimatedError, Forecast, FrontEstimate, Job, Learner, Match,
-    Milestone, Outcome, Outlier, OutputStatus, Question, Ranking, Recall, Review, RoundMatch, Run,
-    RunProgress, Sobol, Spend, Status, Told, Undone,
+    Milestone, Offered, Outcome, Outlier, OutputStatus, Question, Ranking, Recall, Review, RoundMatch, Run,
+    RunProgress, Sobol, Spend, Status, StreamStatus, Told, Undone, VersionSpace,
 };
 pub use predictions::Predictions;
 pub use project::FORMAT_VERSION;

@@ -19,6 +19,9 @@ pub const OPINIONS: &str = "askless_opinions";
 /// In an export: the labellers' notes.
 pub const NOTE: &str = "askless_note";
 
+/// In a stream's output: whether the row was asked.
+pub const ASKED: &str = "askless_asked";
+
 /// With several fidelities: the level at which a question is to be answered.
 pub const FIDELITY: &str = "fidelity";
 /// Among the best: the chance that the outputs meet the constraints.

@@ -79,6 +79,19 @@ impl Predictions {
         }
     }
 
+    /// One of the `classes` for every row.
+    pub(crate) fn certain(name: &str, classes: &[&str], class: &str, rows: usize) -> Self {
+        let probabilities: Vec<f32> = classes.iter().map(|other| f32::from(*other == class)).collect();
+        Self {
+            name: name.into(),
+            classes: classes.iter().map(ToString::to_string).collect(),
+            predicted: vec![classes.iter().position(|other| *other == class).unwrap_or(0) as u32; rows],
+            probabilities: probabilities.repeat(rows),
+            rows,
+            ..Self::default()
+        }
+    }
+
     /// Every class: the declared ones in their order, then those answered, sorted.
     pub fn classes(&self) -> &[String] {
         &self.classes

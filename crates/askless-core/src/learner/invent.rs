@@ -40,13 +40,19 @@ impl Space {
                 }
             }
         }
-        let block = |name: &str, kind, values: Vec<f32>| {
-            let columns = values.len() / points.len().max(1);
+        let levels = self
+            .inputs()
+            .iter()
+            .filter_map(|input| if let Input::Categories(count) = input { Some(count) } else { None });
+        let widths = (self.inputs().len() - levels.clone().count(), levels.sum());
+        let block = |name: &str, kind, values: Vec<f32>, columns: usize| {
             let matrix = Matrix::Dense(Dense::new(Arc::new(values), points.len(), columns)?);
             Ok(Block { name: name.into(), kind, matrix })
         };
-        let blocks =
-            [block("numbers", Kind::Numbers, numbers), block("indicators", Kind::Indicators, indicators)];
+        let blocks = [
+            block("numbers", Kind::Numbers, numbers, widths.0),
+            block("indicators", Kind::Indicators, indicators, widths.1),
+        ];
         Features::new(blocks.into_iter().collect::<Result<_>>()?)
     }
 

@@ -21,6 +21,8 @@ pub(super) struct ColumnEncoder {
     categories: Vec<Category>,
     /// The pool is an `f32` matrix with no blanks, whose values are the features.
     as_it_is: bool,
+    /// No cell is an error, even in a column that has more odd ones than values.
+    pub is_forgiving: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -93,7 +95,9 @@ impl ColumnEncoder {
         let shared = if self.as_it_is { as_it_is(table, &numeric)? } else { None };
         let marks = values::marks(table, &numeric)?;
         let read = (&self.quantities, &numeric, marks).into_par_iter();
-        let read: Vec<_> = read.map(|(quantity, &column, mark)| quantity.read(table, column, mark)).collect();
+        let read: Vec<_> = read
+            .map(|(quantity, &column, mark)| quantity.read(table, column, mark, self.is_forgiving))
+            .collect();
         let (numbers, notes): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_>>()?;
         let read = self.categories.par_iter().map(|category| category.read(table, columns[category.input]));
         let (codes, strangers): (Vec<_>, Vec<_>) = read.collect::<Result<_>>()?;
@@ -132,14 +136,20 @@ impl ColumnEncoder {
 
 impl Quantity {
     /// A column's values, and a note if some cells were not values. If most were not, it is the wrong column.
-    fn read(&self, table: &Table, column: usize, mark: Option<Mark>) -> Result<(Numbers, Option<String>)> {
+    fn read(
+        &self,
+        table: &Table,
+        column: usize,
+        mark: Option<Mark>,
+        is_forgiving: bool,
+    ) -> Result<(Numbers, Option<String>)> {
         let parsed = match self.spelling {
             Spelling::Number(usual) => values::numbers(table, column, mark.unwrap_or(usual))?,
             Spelling::Date(usual) => values::dates(table, column, usual)?.0,
         };
         let is_new = parsed.examples.iter().any(|(_, word)| !self.words.contains(word));
         match parsed.complaint(table, column, self.spelling.expected()) {
-            Some(complaint) if is_new && parsed.odd > parsed.read => Err(complaint),
+            Some(complaint) if is_new && !is_forgiving && parsed.odd > parsed.read => Err(complaint),
             _ => Ok((parsed.numbers.clone(), blanked(&parsed, table, column, self.spelling))),
         }
     }

@@ -125,6 +125,14 @@ impl Encoder {
         Ok((Self { readings, plan: Plan::Columns { pool_names, plain, contents } }, encoded))
     }
 
+    /// From now on a cell that is not its column's kind of value always counts as blank. That suits rows that come
+    /// a few at a time, where one such cell does not show that the whole column is wrong.
+    pub fn forgive_odd_cells(&mut self) {
+        if let Plan::Columns { plain: Some(plain), .. } = &mut self.plan {
+            plain.is_forgiving = true;
+        }
+    }
+
     /// Where each feature of the block of words comes from in a text. Without that block there are none.
     pub fn terms(&self, text: &str) -> Vec<Term> {
         self.contents().iter().filter_map(Content::vocabulary).flat_map(|known| known.terms(text)).collect()

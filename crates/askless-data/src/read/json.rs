@@ -20,6 +20,11 @@ pub(super) fn is_likely(text: &str) -> bool {
 }
 
 pub(super) fn read(source: &str, text: &str) -> Result<Table> {
+    read_from_line(source, text, 1)
+}
+
+/// The same for a text that starts at line `first` of its source.
+pub(super) fn read_from_line(source: &str, text: &str, first: usize) -> Result<Table> {
     let fault = |line, problem: String| {
         Error::unreadable(&Place::Line(source.into(), line).to_string(), "JSON", problem)
     };
@@ -35,11 +40,11 @@ pub(super) fn read(source: &str, text: &str) -> Result<Table> {
         let rest = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
         let advice =
             if rest.starts_with(['N', 'I']) { "; JSON has no NaN or Infinity, so write null" } else { "" };
-        fault(error.line(), format!("{} at {:?}{advice}", cause(&error), excerpt(rest)))
+        fault(first - 1 + error.line(), format!("{} at {:?}{advice}", cause(&error), excerpt(rest)))
     })?;
 
     let (mut records, mut has_strings) = (Records::new(source, text)?, Vec::new());
-    let (mut line, mut counted) = (1, 0);
+    let (mut line, mut counted) = (first, 0);
     for object in objects {
         let offset = object.get().as_ptr().addr() - text.as_ptr().addr();
         (line, counted) = (line + line_ends(&text.as_bytes()[counted..offset]).count(), offset);

@@ -1,6 +1,7 @@
 //! Reading a table from a file, a folder or standard input.
 
 mod delimited;
+mod feed;
 mod folder;
 mod json;
 mod libsvm;
@@ -19,6 +20,7 @@ use std::path::Path;
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 
+pub use self::feed::Feed;
 pub use self::folder::PATH_COLUMN;
 pub(crate) use self::folder::with_slashes;
 pub(crate) use self::libsvm::features_among;

@@ -167,14 +167,20 @@ impl Learner {
         let mut progress = self.sought();
         progress.skipped.retain(|row| !included.contains(row));
         progress.pending.extend(included);
-        let questions = self.with_classifier(&progress, |core, progress| core.ask(progress, count))?;
+        let (points, questions): (Vec<Point>, Vec<_>) = match self.project.is_space() {
+            true => self.invent(progress, count)?.into_iter().unzip(),
+            false => {
+                (Vec::new(), self.with_classifier(&progress, |core, progress| core.ask(progress, count))?)
+            }
+        };
         let ledger = self.project.ledger();
         let choice = |askless_core::Question { row, reason, score, chance, guess }| {
             let guess = guess.map(|guess| (ledger.class(guess.class).into(), guess.confidence.into()));
             (row, Asked { reason, score, chance, guess })
         };
         let chosen = self.with_duplicates(questions.into_iter().map(choice).collect(), included)?;
-        Ok(chosen.into_iter().map(|(row, asked)| Choice { row, point: None, asked }).collect())
+        let mut points = points.into_iter();
+        Ok(chosen.into_iter().map(|(row, asked)| Choice { row, point: points.next(), asked }).collect())
     }
 
     fn choose_for_numbers(&mut self, count: usize, included: &[RowId]) -> Result<Vec<Choice>> {
@@ -213,6 +219,9 @@ impl Learner {
     fn note_shortfall(&mut self, given: usize) {
         let pending = || self.project.ledger().count(|standing| matches!(standing, Standing::Pending { .. }));
         let note = match given {
+            _ if self.settings.stream => {
+                format!("a stream asks as its rows pass; it has {}", counted(pending(), "pending question"))
+            }
             0 if pending() > 0 => {
                 format!("no rows are left to ask; {} still pending", counted(pending(), "question"))
             }

@@ -1,5 +1,8 @@
 //! The features and the model behind a learner, and their place in the cache.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
 use askless_core::{Progress, regression};
 
 use super::{Learner, regressor};
@@ -59,6 +62,7 @@ impl Learner {
     pub fn use_methods(&mut self, model: Model, strategy: Strategy) -> Result<()> {
         let mut settings = Settings { model, strategy, ..self.settings.clone() };
         settings.check()?;
+        self.flow.iter_mut().for_each(|flow| flow.unlearn());
         (self.settings, self.engine) = (settings, None);
         Ok(())
     }
@@ -88,6 +92,9 @@ impl Learner {
         if let Some(encoding) = self.engine.as_ref().and_then(|engine| engine.encoding.clone()) {
             return Ok(encoding);
         }
+        if self.project.is_space() {
+            return Err(Error::mismatch("input", "this needs a pool, and the project has inputs"));
+        }
         let (rows, cache) = (self.project.pool(), feature_cache(&self.project, &self.settings));
         if let Some((features, rest)) = cache.read_features(rows)
             && let Ok(encoding) = Encoding::restore(features, rest, rows, &self.settings)
@@ -105,12 +112,15 @@ impl Learner {
         let cache =
             if model.is_custom() { Cache::new(None) } else { feature_cache(&self.project, &self.settings) };
         let fitted = cache.read(FITTED).unwrap_or_default();
-        let core = match encoding.as_ref().filter(|_| self.settings.classify.is_some()) {
-            Some(encoding) => {
-                let (estimator, strategy) = self.settings.methods(strategy, &encoding.pool)?;
-                let mut core = askless_core::Learner::new(encoding.pool.clone(), estimator, strategy, *seed)?;
+        let core = match self.settings.classify {
+            Some(_) => {
+                let pool =
+                    encoding.as_ref().map_or_else(|| self.pool_of_points(), |it| Ok(it.pool.clone()))?;
+                let (estimator, strategy) =
+                    self.settings.methods(&self.settings.scoring(strategy)?, &pool)?;
+                let mut core = askless_core::Learner::new(pool, estimator, strategy, *seed)?;
                 core.set_interrupt(self.interrupt.clone());
-                if let Region::Table(rows) = &self.settings.region {
+                if let (Region::Table(rows), Some(encoding)) = (&self.settings.region, &encoding) {
                     core.aim_at(
                         encode(&encoding.encoder, rows, model.is_custom(), &self.interrupt)?.features,
                     )?;
@@ -144,21 +154,35 @@ impl Learner {
         progress: &Progress,
         work: impl FnOnce(&mut askless_core::Learner, &Progress) -> askless_core::Result<T>,
     ) -> Result<T> {
-        if let Some(features) =
-            self.engine()?.encoding.as_ref().map(|encoding| encoding.pool.features().clone())
-        {
-            let ledger = self.project.ledger();
+        let progress = &*self.for_classifier(progress);
+        if let Core::Classes(core) = &self.engine()?.core {
+            let (features, ledger) = (core.pool().features().clone(), self.project.ledger());
             custom::label(
                 &features,
                 progress.answers.iter().map(|answer| (answer.row, ledger.class(answer.class))),
             );
+            custom::declare(&features, self.settings.declared());
         }
-        // A search's model depends on which class is wanted, so every verb must say so.
-        let progress = &Progress { wanted: self.wanted(progress), ..progress.clone() };
         self.with_core(|core| match core {
             Core::Classes(core) => Ok(work(core, progress)?),
             Core::Numbers(_) => Err(Error::mismatch("classify", "this project's answers are numbers")),
         })
+    }
+
+    /// The log with the classes that a version space starts with, and without the answers that a stream has
+    /// forgotten or that a space has no place for.
+    fn for_classifier<'a>(&mut self, progress: &'a Progress) -> Cow<'a, Progress> {
+        let mut progress = Cow::Borrowed(progress);
+        if let declared @ [_, ..] = self.settings.declared() {
+            progress.to_mut().declared = self.project.number(declared);
+        }
+        if self.project.ledger().parts() == 0 {
+            let usable: HashSet<_> = self.placed_answers().map(|(_, answered, _)| answered.row).collect();
+            progress.to_mut().answers.retain(|answer| usable.contains(&answer.row));
+            // Every question changes such a pool, so there is no earlier fit to update.
+            progress.to_mut().rounds.clear();
+        }
+        progress
     }
 
     pub(super) fn with_regressor<T>(

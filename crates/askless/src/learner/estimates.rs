@@ -116,13 +116,14 @@ impl Learner {
                 (*right, *all) = (*right + usize::from(predicted[*row] == class), *all + 1);
             }
         }
+        Ok(self.tallied(tallies))
+    }
+
+    /// From how many of each class's test rows were predicted rightly, and how many there were.
+    pub(super) fn tallied(&self, tallies: HashMap<&str, (usize, usize)>) -> Accuracy {
         let (right, all) = tallies.values().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1));
         let each = |(class, (right, own))| (class, (own as f64 / all as f64, Estimate::of_share(right, own)));
-        Ok(self.described(
-            Estimate::of_share(right, all),
-            Some(all),
-            &tallies.into_iter().map(each).collect(),
-        ))
+        self.described(Estimate::of_share(right, all), Some(all), &tallies.into_iter().map(each).collect())
     }
 
     fn described(

@@ -157,7 +157,7 @@ impl<'a> Sites<'a> {
     /// A row at the line's point that already says the same, or that waits for it; or else a new row.
     ///
     /// Each row serves one line, so a table told twice changes nothing, and equal lines in one are replicates.
-    pub fn claim(&mut self, line: &Unnamed<'_>) -> Site {
+    pub fn claim(&mut self, line: &Unnamed<'_>, replies: &Replies) -> Site {
         let slot = self.unclaimed.entry(points::key(&line.coordinates));
         let is_replicate = matches!(slot, Slot::Occupied(_));
         let (rows, ledger) = (slot.or_default(), self.ledger);
@@ -165,6 +165,7 @@ impl<'a> Sites<'a> {
             (Some(Reply::Numbers(new)), Some(old), _) => new
                 .iter()
                 .all(|new| old.measurement(&new.output).is_none_or(|old| is_same(old.value, new.value))),
+            (Some(Reply::Class(class)), ..) => ledger.class_of(row) == Some(replies.classes.name(*class)),
             (Some(Reply::Failed), _, Some(Standing::Failed { .. }))
             | (Some(Reply::Skipped), _, Some(Standing::Skipped)) => true,
             _ => false,

@@ -9,6 +9,7 @@ pub mod desk;
 mod engine;
 mod estimates;
 mod hits;
+mod inventing;
 mod locate;
 mod naming;
 mod numbers;
@@ -25,8 +26,10 @@ mod sensitivity;
 mod spending;
 mod status;
 mod stopping;
+mod stream;
 mod teamwork;
 mod tell;
+mod versions;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -50,7 +53,9 @@ pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
 pub use search::Match;
 pub use spending::{BestSoFar, Spend};
 pub use status::{ClassCount, Status};
+pub use stream::{Offered, StreamStatus};
 pub use tell::{Correction, Told, Undone};
+pub use versions::{Between, VersionSpace};
 
 use crate::ids::Ids;
 use crate::project::{Folder, Project};
@@ -68,6 +73,8 @@ pub struct Learner {
     /// Made when first needed, so that answers can be told and exported whatever becomes of the model.
     engine: Option<Engine>,
     ids: Option<Ids>,
+    /// A stream has one from its first call on.
+    flow: Option<Box<stream::Flow>>,
     /// How many rows `engine` and `ids` were made for.
     rows: usize,
     interrupt: Interrupt,
@@ -76,7 +83,7 @@ pub struct Learner {
 
 impl Learner {
     /// A learner that lives in memory. The pool's storage is shared, not copied. With `None` for the pool,
-    /// questions come from the settings' inputs.
+    /// questions come from the settings' inputs, or from a stream.
     pub fn new<'a>(pool: impl Into<Option<&'a Table>>, settings: Settings) -> Result<Self> {
         let pool = pool.into();
         in_threads(|| Self::start(None, pool, settings))
@@ -98,7 +105,7 @@ impl Learner {
         let path = path.as_ref();
         in_threads(|| {
             let project = Project::open(path)?;
-            let pool = (!project.is_space()).then(|| project.pool());
+            let pool = (project.ledger().parts() > 0).then(|| project.pool());
             let settings =
                 Settings::load(path, pool, |settings| numbers::check_against(settings, project.ledger()))?;
             Self::assemble(settings, project)
@@ -110,7 +117,17 @@ impl Learner {
         let terms = Terms::new(&settings, (!project.is_space()).then(|| project.pool()))?;
         let (rows, interrupt) = (project.pool().rows(), Interrupt::default());
         settings.interrupt = interrupt.clone();
-        Ok(Self { settings, project, terms, engine: None, ids: None, rows, interrupt, notes: Vec::new() })
+        Ok(Self {
+            settings,
+            project,
+            terms,
+            engine: None,
+            ids: None,
+            flow: None,
+            rows,
+            interrupt,
+            notes: Vec::new(),
+        })
     }
 
     /// The settings in force.
@@ -132,6 +149,7 @@ impl Learner {
     pub fn columns(&mut self) -> Result<Vec<Reading>> {
         self.call(|learner| match learner.project.is_space() {
             true => Ok(learner.settings.dimensions().iter().map(crate::Input::reading).collect()),
+            false if learner.settings.stream => learner.stream_columns(),
             false => Ok(learner.encoding()?.encoder.readings().into()),
         })
     }
@@ -151,6 +169,11 @@ impl Learner {
         self.interrupt.clone()
     }
 
+    /// Makes long calls watch this flag in place of its own.
+    pub(crate) fn use_interrupt(&mut self, interrupt: Interrupt) {
+        (self.settings.interrupt, self.interrupt) = (interrupt.clone(), interrupt);
+    }
+
     /// Runs one verb: in the library's threads, and on the latest state of the project.
     fn call<T: Send>(&mut self, verb: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
         self.notes.clear();
@@ -160,10 +183,18 @@ impl Learner {
     fn refresh(&mut self) -> Result<()> {
         self.project.refresh()?;
         if self.rows != self.project.pool().rows() {
-            (self.ids, self.rows) = (None, self.project.pool().rows());
+            let growing = self.ids.take().filter(|_| self.settings.stream);
+            self.ids = growing.map(|ids| ids.grown(self.project.pool())).transpose()?;
+            self.rows = self.project.pool().rows();
+            // A classifier's pool starts with the points that its space has numbered.
+            self.engine.take_if(|_| self.settings.classify.is_some());
             if !self.project.is_space() {
                 (self.engine, self.terms) = (None, Terms::new(&self.settings, Some(self.project.pool()))?);
             }
+        }
+        if self.settings.stream {
+            self.flow =
+                Some(stream::Flow::following(self.flow.take(), self.project.ledger(), &self.settings));
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub(crate) fn regressor(
         Some(encoding) => Source::Pool(encoding.pool.clone()),
         None => Source::Space(space(&settings.inputs)?),
     };
-    let method = for_numbers(&settings.model, &settings.searching(strategy))?;
+    let method = for_numbers(&settings.model, &settings.searching(&settings.scoring(strategy)?))?;
     regression::Learner::new(source, method, Goal { region, ..terms.goal(settings) }, seed).map_err(|error| {
         match error {
             askless_core::Error::Unsatisfiable => Error::setting("constraint", error),
@@ -59,6 +59,13 @@ pub(crate) fn places(
 
 /// Refuses settings under which the log's answers would mean something else.
 pub(super) fn check_against(settings: &Settings, ledger: &Ledger) -> Result<()> {
+    if settings.stream != ledger.is_stream() {
+        return Err(Error::mismatch("stream", "whether a project is a stream is settled at init"));
+    } else if let Some(id) =
+        ledger.passage().rows().ok().map(|rows| rows.name(0)).filter(|id| id != settings.id_column())
+    {
+        return Err(Error::mismatch("id", format!("this stream's rows are named by {id}")));
+    }
     let classified = ledger.classes().next().is_some();
     if !ledger.answers().is_empty() && classified != settings.classify.is_some() {
         let kind = if classified { "classes" } else { "numbers" };
@@ -116,7 +123,9 @@ impl Learner {
 
     /// The answers that the model can use, in its order.
     pub(super) fn placed_answers(&self) -> impl Iterator<Item = (usize, &Answered, Place)> {
-        let answers = self.project.ledger().answers().iter().enumerate();
+        let (answers, remembered) = (self.project.ledger().answers().iter().enumerate(), self.remembered());
+        let answers =
+            answers.filter(move |(_, it)| remembered.as_ref().is_none_or(|rows| rows.contains(&it.row)));
         answers.filter_map(|(turn, answered)| Some((turn, answered, self.place(answered.row)?)))
     }
 

@@ -34,7 +34,7 @@ impl Learner {
             |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, draft, entry: &Entry| {
                 // A region, or a method that does not suit the source, must fail before anything is made.
                 let terms = Terms::new(settings, rows)?;
-                if settings.classify.is_none() {
+                if settings.classify.is_none() && !settings.stream {
                     regressor(settings, &terms, &settings.strategy, encoding, settings.seed)?;
                 }
                 super::estimates::check_tables(settings, encoding, &mut Vec::new())?;
@@ -51,7 +51,11 @@ impl Learner {
                 }
             };
         let Some(table) = table else {
-            let project = create(&settings, None, None, None, &Entry::new(Act::Add { rows: 0 }, Vec::new()))?;
+            let entry = match settings.stream {
+                true => Entry::starting_stream(settings.id_column()),
+                false => Entry::new(Act::Add { rows: 0 }, Vec::new()),
+            };
+            let project = create(&settings, None, None, None, &entry)?;
             return Self::assemble(settings, project);
         };
         let mut notes = Vec::new();
@@ -88,7 +92,9 @@ impl Learner {
     /// In a space, the rows are points of your own choosing: those with no answer become pending questions.
     pub fn add(&mut self, table: &Table) -> Result<Added> {
         self.call(|learner| {
-            if learner.project.is_space() {
+            if learner.settings.stream {
+                return Err(Error::mismatch("stream", "its rows are not added, but offered as they pass"));
+            } else if learner.project.is_space() {
                 let told = learner.take_in(&table.without(&[ROW_ID])?, true)?;
                 let first = told.new_points.first().copied().unwrap_or(learner.rows);
                 return Ok(Added {

@@ -29,14 +29,21 @@ impl Learner {
     }
 
     pub(super) fn predictions(&mut self, rows: &Table) -> Result<Predictions> {
+        if self.is_featureless_stream() {
+            return self.plain_predictions(rows.rows());
+        }
         let Some(name) = self.settings.classify.clone() else {
             let mut notes = Vec::new();
             let outputs = self.predict_numbers(rows, &mut notes)?;
             return Ok(Predictions::of_numbers(&self.settings, rows.rows(), outputs, notes));
         };
         self.engine()?;
-        let encoded =
-            encode(&self.encoding()?.encoder, rows, self.settings.model.is_custom(), &self.interrupt)?;
+        let encoded = match self.project.is_space() {
+            true => self.point_features(rows)?,
+            false => {
+                encode(&self.encoding()?.encoder, rows, self.settings.model.is_custom(), &self.interrupt)?
+            }
+        };
         let progress = self.project.ledger().progress();
         let predictions =
             self.with_classifier(&progress, |core, progress| core.predict(progress, &encoded.features))?;

@@ -36,6 +36,10 @@ pub struct Status {
     pub ending: Option<Ending>,
     /// How often `run` has called the oracle.
     pub runs: usize,
+    /// How far a stream has come.
+    pub stream: Option<super::StreamStatus>,
+    /// What is left of the hypotheses, if the model is a version space.
+    pub version_space: Option<super::VersionSpace>,
     /// What is known of each output, if the answers are numbers.
     pub outputs: Vec<OutputStatus>,
     /// The best results so far, if there is an objective and a feasible result.
@@ -95,7 +99,11 @@ impl Learner {
                 Err(error) => status.model_error = Some(error.to_string()),
             }
             status.advice = status.advise();
-            status.advice.extend(learner.advise_on_stopping(&status));
+            if status.stream.is_some() {
+                return Ok(status);
+            } else if status.version_space.is_none() {
+                status.advice.extend(learner.advise_on_stopping(&status));
+            }
             status.advice.extend(learner.advise_on_best(status.best.as_ref()));
             let left_out = status.answered.saturating_sub(learner.placed_answers().count());
             if left_out > 0 {
@@ -109,6 +117,11 @@ impl Learner {
     }
 
     fn explain(&mut self, status: &mut Status) -> Result<()> {
+        if self.is_featureless_stream() {
+            return Ok(());
+        } else if self.settings.model.is_version_space() {
+            status.version_space = self.version_space()?;
+        }
         if status.classify.is_none() {
             status.best = self.best_so_far()?;
             if self.terms.limits_inputs() && status.candidates.is_some() {
@@ -126,7 +139,10 @@ impl Learner {
             (status.relies_on, status.better_than_guessing) =
                 (Some(model.relies_on), model.better_than_guessing);
         }
-        if !status.done {
+        if self.settings.stream {
+            status.accuracy = self.stream_accuracy();
+            return Ok(());
+        } else if !status.done {
             status.ending = self.ending(&self.settings.stop.clone())?;
             status.done = status.ending.is_some();
         }
@@ -143,7 +159,7 @@ impl Learner {
         let counts: HashMap<&str, usize> = ledger.classes().collect();
         let count =
             |name: &str| ClassCount { name: name.into(), answered: counts.get(name).copied().unwrap_or(0) };
-        let candidates = self.candidates();
+        let candidates = self.candidates().filter(|_| !self.settings.stream);
         let exhausted = (candidates == Some(0)).then_some(Ending::Exhausted);
         let ending = exhausted.or_else(|| self.is_certified().then_some(Ending::Certified));
         Status {
@@ -158,6 +174,8 @@ impl Learner {
             done: ending.is_some(),
             ending,
             runs: ledger.spent().runs,
+            stream: self.stream_status(),
+            version_space: None,
             outputs: self.counted_outputs(),
             best: None,
             spend: self.spend(),
@@ -183,6 +201,9 @@ impl Learner {
 impl Status {
     fn advise(&self) -> Vec<String> {
         let mut advice = match self.classify {
+            Some(_) if self.version_space.is_some() => {
+                self.version_space.iter().filter_map(|it| it.advice()).collect()
+            }
             Some(_) => self.advise_on_classes(),
             None => self.outputs.iter().filter_map(OutputStatus::advice).collect(),
         };
@@ -257,7 +278,10 @@ impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = |label: &str, value: &str| writeln!(formatter, "{label:<10}{value}");
         line("goal", &self.goal())?;
-        if self.inputs.is_empty() {
+        if let Some(stream) = &self.stream {
+            stream.lines().iter().try_for_each(|(label, value)| line(label, value))?;
+            line("answered", &grouped(self.answered))?;
+        } else if self.inputs.is_empty() {
             line("answered", &format!("{} of {}", grouped(self.answered), counted(self.rows, "row")))?;
         } else {
             line("inputs", &listed(&self.inputs))?;
@@ -282,6 +306,10 @@ impl fmt::Display for Status {
             (None, None) => line("model", &self.model)?,
         }
         line("strategy", &self.strategy)?;
+        self.version_space
+            .iter()
+            .flat_map(|it| it.lines())
+            .try_for_each(|(label, value)| line(label, &value))?;
         self.outputs
             .iter()
             .flat_map(OutputStatus::lines)

@@ -111,7 +111,7 @@ impl Learner {
             let mut told = Told { new_classes, ..Told::default() };
             let (mut sites, mut placed) = (Sites::new(ledger, inputs, &lines), Vec::new());
             for line in &unnamed {
-                let row = match sites.claim(line) {
+                let row = match sites.claim(line, &replies) {
                     Site::Known(row) => row,
                     Site::New { row, is_replicate } => {
                         placed.push((row, Event::Placed(points::named(inputs, &line.coordinates))));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use askless_core::RowId;
 
+use super::passage::{Kept, Offering};
 use super::team::Deed;
 use super::trail::Freeze;
 use crate::ClassType;
@@ -26,6 +27,8 @@ pub(crate) enum Act {
     },
     /// An audit began. Its events are its first questions.
     Freeze(Arc<Freeze>),
+    /// Rows of a stream passed. Its events are the rows that were kept, and the answers that came at once.
+    Offer(Arc<Offering>),
     Tell,
     Undo {
         tell: ActId,
@@ -46,6 +49,8 @@ pub(crate) enum Act {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Event {
     Placed(Point),
+    /// A row of a stream took the next number.
+    Kept(Box<Kept>),
     /// The question that follows is the next draw of the latest audit.
     Drawn,
     Asked(Asked),

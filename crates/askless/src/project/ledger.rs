@@ -6,6 +6,7 @@ use askless_core::{Answer, ClassId, Progress, RowId};
 
 use super::entry::{Act, ActId, Asked, Event, Logged, Measurement, Point, Ran};
 use super::log::Transaction;
+use super::passage::Passage;
 use super::team::{self, Team};
 use super::trail::Trail;
 use crate::classes::ClassTable;
@@ -103,6 +104,7 @@ pub(crate) struct Ledger {
     spent: Spent,
     team: Team,
     trail: Trail,
+    passage: Passage,
 }
 
 impl Ledger {
@@ -129,6 +131,8 @@ impl Ledger {
             self.team.apply(&logged);
         }
         let Logged { id, time, undone, mut entry } = logged;
+        let is_answered = |row| matches!(self.standings.get(&row), Some(Standing::Answered { .. }));
+        self.passage.follow(id, &mut entry, is_answered)?;
         let is_labellers = entry.labeller.is_some();
         self.started.get_or_insert(time);
         self.last = id;
@@ -155,12 +159,12 @@ impl Ledger {
             }
             // The frozen labels have the classes' present names, so no renaming can be taken back.
             Act::Freeze(_) => self.tells.retain(|tell| !tell.rows.is_empty()),
-            Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
+            Act::Offer(_) | Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
         }
         self.class_type = entry.class_type.or(self.class_type);
         let before = self.answers.len();
         for (row, event) in entry.events {
-            let known = if matches!(event, Event::Placed(_)) {
+            let known = if matches!(event, Event::Placed(_) | Event::Kept(_)) {
                 row.index() == self.rows
             } else {
                 row.index() < self.rows
@@ -187,6 +191,7 @@ impl Ledger {
                 self.rows += 1;
                 return self.points.push(point);
             }
+            Event::Kept(_) => return self.rows += 1,
             Event::Ran(ran) => return self.spent.add(&ran),
             Event::Desk(_) | Event::Drawn => return,
             Event::Answered { class } => {
@@ -344,6 +349,19 @@ impl Ledger {
     /// Whether an audit has ever begun.
     pub fn is_frozen(&self) -> bool {
         !self.trail.traces().is_empty()
+    }
+
+    /// Gives a class its number, whether or not it has an answer.
+    pub fn number(&mut self, class: &str) -> ClassId {
+        self.classes.number(class)
+    }
+
+    pub fn passage(&self) -> &Passage {
+        &self.passage
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.passage.offerings > 0
     }
 
     pub fn team(&self) -> &Team {

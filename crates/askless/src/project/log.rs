@@ -178,6 +178,7 @@ impl Transaction<'_> {
             Act::Add { rows } => ("add", Some(rows), None, None),
             Act::Ask { seen } => ("ask", None, Some(seen), None),
             Act::Freeze(_) => ("freeze", None, None, None),
+            Act::Offer(_) => ("offer", None, None, None),
             Act::Tell => ("tell", None, None, None),
             Act::Undo { tell } => ("undo", None, None, Some(tell)),
             Act::Cancel => ("cancel", None, None, None),
@@ -190,11 +191,11 @@ impl Transaction<'_> {
             _ => (None, None),
         };
         let frozen = match &entry.act {
-            Act::Freeze(freeze) => {
-                Some(postcard::to_stdvec(freeze).map_err(|error| unknown(&error.to_string()))?)
-            }
+            Act::Freeze(freeze) => Some(postcard::to_stdvec(freeze)),
+            Act::Offer(offering) => Some(postcard::to_stdvec(offering)),
             _ => None,
         };
+        let frozen = frozen.transpose().map_err(|error| unknown(&error.to_string()))?;
         let class_type = entry.class_type.map(ClassType::name);
         let act = self
             .0
@@ -213,6 +214,10 @@ impl Transaction<'_> {
                 Event::Placed(inputs) => {
                     point = Some(serde_json::json!(inputs).to_string());
                     "placed"
+                }
+                Event::Kept(kept) => {
+                    point = serde_json::to_string(kept).ok();
+                    "kept"
                 }
                 Event::Asked(question) => {
                     asked = Some(question);
@@ -282,6 +287,9 @@ fn act_from(row: &Row<'_>) -> rusqlite::Result<Act> {
         "freeze" => {
             Act::Freeze(postcard::from_bytes(row.get_ref(12)?.as_blob()?).map_err(|_| unknown("freeze"))?)
         }
+        "offer" => {
+            Act::Offer(postcard::from_bytes(row.get_ref(12)?.as_blob()?).map_err(|_| unknown("offer"))?)
+        }
         "tell" => Act::Tell,
         "undo" => Act::Undo { tell: row.get(6)? },
         "cancel" => Act::Cancel,
@@ -302,6 +310,7 @@ fn event_from(row: &Row<'_>) -> rusqlite::Result<(RowId, Event)> {
         }),
         "answered" => Event::Answered { class: row.get(2)? },
         "placed" => Event::Placed(json_from(row, 8)?),
+        "kept" => Event::Kept(json_from(row, 8)?),
         "desk" => Event::Desk(json_from(row, 15)?),
         "measured" => {
             Event::Measured(Measurement { output: row.get(9)?, value: row.get(10)?, noise: row.get(11)? })

@@ -6,6 +6,7 @@ mod entry;
 mod folder;
 mod ledger;
 mod log;
+mod passage;
 mod team;
 mod trail;
 
@@ -21,6 +22,7 @@ pub(crate) use folder::Folder;
 pub(crate) use ledger::{Answered, Ledger, Standing};
 use log::Log;
 pub use log::{FORMAT_VERSION, login_name};
+pub(crate) use passage::{Cells, Kept, Moment, Offering};
 pub(crate) use team::{Deed, Lease, Voices};
 pub use team::{Note, Opinion, Verdict};
 pub(crate) use trail::{Departure, Freeze, Labels, Trace};
@@ -34,7 +36,7 @@ pub(crate) struct Project {
     folder: Option<Folder>,
     log: Log,
     ledger: Ledger,
-    /// The pool, or the points that a space has numbered.
+    /// The pool, the points that a space has numbered, or the rows that a stream has kept.
     pool: Table,
     /// A space's inputs, once the settings have been read.
     inputs: Vec<Input>,
@@ -84,7 +86,11 @@ impl Project {
         let mut log = Log::open(&folder.log())?;
         let mut ledger = Ledger::default();
         ledger.catch_up(&log.read()?)?;
-        let pool = if ledger.parts() > 0 { open_pool(&folder, &ledger) } else { points::table(&[], &[]) }?;
+        let pool = match ledger.parts() {
+            0 if ledger.is_stream() => ledger.passage().rows(),
+            0 => points::table(&[], &[]),
+            _ => open_pool(&folder, &ledger),
+        }?;
         Ok(Self::of(Some(folder), log, ledger, pool))
     }
 
@@ -119,13 +125,15 @@ impl Project {
     }
 
     pub fn is_space(&self) -> bool {
-        self.ledger.parts() == 0
+        self.ledger.parts() == 0 && !self.ledger.is_stream()
     }
 
     /// Takes in what this process and others have recorded.
     pub fn refresh(&mut self) -> Result<()> {
         self.ledger.catch_up(&self.log.read()?)?;
-        if self.pool.rows() != self.ledger.rows() {
+        if self.ledger.is_stream() && (self.pool.rows() != self.ledger.rows() || self.pool.width() == 0) {
+            self.pool = self.ledger.passage().rows()?;
+        } else if self.pool.rows() != self.ledger.rows() {
             match &self.folder {
                 _ if self.is_space() => self.pool = points::table(&self.inputs, self.ledger.points())?,
                 Some(folder) => self.pool = open_pool(folder, &self.ledger)?,
@@ -183,6 +191,11 @@ impl Project {
         &self.ledger
     }
 
+    /// The ledger's numbers for these classes, which need have no answer.
+    pub fn number(&mut self, classes: &[String]) -> Vec<askless_core::ClassId> {
+        classes.iter().map(|class| self.ledger.number(class)).collect()
+    }
+
     /// The rows as of the last refresh.
     pub fn pool(&self) -> &Table {
         &self.pool
@@ -190,8 +203,11 @@ impl Project {
 
     /// The cache for things that depend on a pool's rows, which only ever grow in number.
     pub fn cache(&self) -> Cache {
-        Cache::new(self.folder.as_ref().map(Folder::cache))
-            .keyed(&(self.ledger.started(), self.ledger.parts()))
+        Cache::new(self.folder.as_ref().map(Folder::cache)).keyed(&(
+            self.ledger.started(),
+            self.ledger.parts(),
+            self.ledger.passage().moments.len(),
+        ))
     }
 }
 

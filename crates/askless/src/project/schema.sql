@@ -1,7 +1,7 @@
 -- One row for each call that changed the project.
 CREATE TABLE acts (
     id INTEGER PRIMARY KEY,
-    verb TEXT NOT NULL,       -- add (also at init), ask, freeze, tell, undo, cancel, excuse, desk or name
+    verb TEXT NOT NULL,       -- add (also at init), ask, offer, freeze, tell, undo, cancel, excuse, desk or name
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ', 'now')),
     who TEXT,                 -- the login name
     labeller TEXT,            -- tell, undo, desk: the name given on the page or at the terminal
@@ -11,7 +11,7 @@ CREATE TABLE acts (
     class_type TEXT,          -- add, tell: integer, real or boolean, if the answers were not text
     added INTEGER,            -- add: how many rows; they are the next part in pool/. A space starts with 0
     seen INTEGER,             -- ask: the last act known when the questions were chosen
-    frozen BLOB,              -- freeze: the confidence, the rows closed and every row's label, as postcard writes them
+    frozen BLOB,              -- freeze: the confidence, the rows closed and every row's label, as postcard writes them; offer: the columns and the gate
     undoes INTEGER            -- undo: the tell that no longer counts
 ) STRICT;
 
@@ -27,7 +27,7 @@ CREATE TABLE events (
     chance REAL,              -- asked: the probability of the uniform draw that chose it, if one did
     guess TEXT,               -- asked: the model's class before the answer
     confidence REAL,          -- asked: the probability of that class
-    point TEXT,               -- placed: a new point of a space, as a JSON object of its inputs' text
+    point TEXT,               -- placed: a new point of a space, as a JSON object of its inputs' text; kept: a row of a stream
     output TEXT,              -- measured: which output
     value REAL,               -- measured: the answer; a later one for the same row and output corrects it
     noise REAL,               -- measured: the standard deviation that came with it

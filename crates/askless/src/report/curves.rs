@@ -9,13 +9,15 @@ impl Curves {
     /// The curves with their bands, the summary and the method, as a page.
     pub fn report(&self) -> Report {
         let Plan { pool_rows, test_rows, seeds, .. } = self.plan;
-        let summary = format!(
-            "Model {} on a pool of {}, tested on {} others, over {}.",
-            self.model,
-            counted(pool_rows, "row"),
-            grouped(test_rows),
-            counted(seeds, "seed")
-        );
+        let rows = match self.plan.share {
+            Some(share) => {
+                format!("a stream of {}, asking about {}", counted(pool_rows, "row"), percent(share))
+            }
+            None => {
+                format!("a pool of {}, tested on {} others", counted(pool_rows, "row"), grouped(test_rows))
+            }
+        };
+        let summary = format!("Model {} on {rows}, over {}.", self.model, counted(seeds, "seed"));
         let mut page =
             Page { title: "Learning curves".into(), summary, method: self.method(), ..Page::default() };
         if let Some(target) = self.target {
@@ -59,8 +61,22 @@ impl Curves {
     }
 
     fn method(&self) -> String {
-        let Plan { pool_rows, test_rows, initial, batch, budget, seeds } = self.plan;
+        let Plan { pool_rows, test_rows, initial, batch, budget, seeds, share } = self.plan;
         let strategies: Vec<&str> = self.all().map(|curve| curve.strategy.as_str()).collect();
+        if let Some(share) = share {
+            return format!(
+                "A stream was simulated with askless {VERSION}, using the model {} and the strategies {}. For each of \
+                 {}, {} passed in their own order; each was predicted, and then at most {} were asked and learned. \
+                 The {} of each stretch of rows is drawn against the answers that the share had allowed by its end. \
+                 Curves are means over the seeds, and bands are 95% intervals of those means.",
+                self.model,
+                strategies.join(", "),
+                counted(seeds, "seed"),
+                counted(pool_rows, "row"),
+                percent(share),
+                self.measure,
+            );
+        }
         format!(
             "Active learning was simulated with askless {VERSION}, using the model {} and the strategies {}. For each \
              of {}, the rows were split at random into a pool of {} and a test set of {}, which all strategies shared. \

@@ -29,6 +29,8 @@ struct Keys {
     cost: Option<Value>,
     value: Option<String>,
     inputs: InOrder<Value>,
+    stream: bool,
+    share: Option<f64>,
     #[serde(alias = "for")]
     region: Option<Value>,
     test: Option<String>,
@@ -132,6 +134,8 @@ impl Keys {
             regress: flags(self.regress.as_ref()),
             threshold: in_order(self.threshold),
             inputs: in_order(self.inputs).into_iter().map(input).collect::<Result<_>>()?,
+            stream: self.stream,
+            share: self.share,
             region,
             noise: PerOutput::noises(&flags(self.noise.as_ref()))?,
             stop,
@@ -229,7 +233,10 @@ impl Settings {
                 self.find_to_toml().unwrap_or_default() + &self.numbers_to_toml() + &self.optimum_to_toml()
             }
         };
-        text += &(self.cost_to_toml() + &self.rules_to_toml() + &self.tables_to_toml());
+        text += &match self.stream {
+            true => self.stream_to_toml(),
+            false => self.cost_to_toml() + &self.rules_to_toml() + &self.tables_to_toml(),
+        };
         if self.inputs.is_empty() {
             text += &format!(
                 "# The column that names each row. Without it, row_id is the row's position, from 0.\n{}\n\n\

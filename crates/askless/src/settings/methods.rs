@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use askless_core::{Estimator, Score, catalogue, regression};
+use askless_core::{Ability, Estimator, Score, catalogue, regression};
 
 use crate::{Error, Result};
 
@@ -51,6 +51,13 @@ impl<T: ?Sized> Method<T> {
     }
 }
 
+impl Model {
+    pub(crate) fn is_version_space(&self) -> bool {
+        let estimator = self.custom.clone().or_else(|| catalogue::model(&self.name).ok());
+        estimator.is_some_and(|estimator| estimator.abilities().contains(&Ability::Survivors))
+    }
+}
+
 impl<T: ?Sized> Clone for Method<T> {
     fn clone(&self) -> Self {
         Self { name: self.name.clone(), custom: self.custom.clone() }
@@ -91,6 +98,9 @@ pub(crate) fn pair(
         [("model", model.is_absent()), ("strategy", strategy.is_absent())].iter().find(|pair| pair.1)
     {
         return Err(Error::CustomMethod { key: key.0 });
+    }
+    if *strategy == Strategy::default() && model.is_version_space() {
+        return pair(model, &"halving".into());
     }
     let bad_strategy = |error| Error::setting("strategy", error);
     let estimator = match &model.custom {

@@ -8,6 +8,7 @@ mod optimum;
 mod region;
 mod rules;
 mod stop;
+mod stream;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -68,6 +69,10 @@ pub struct Settings {
     pub value: Option<Function>,
     /// The dimensions of the space in which to ask, if there is no pool.
     pub inputs: Vec<Input>,
+    /// Whether rows are [offered](crate::Learner::offer) as they pass, in place of a pool or inputs.
+    pub stream: bool,
+    /// The share of a stream's rows that may be asked. By default it is a tenth.
+    pub share: Option<f64>,
     /// Rows with their answers on which to measure the model, in place of an estimate. It never learns from them.
     pub test: Option<Table>,
     /// Where the model has to be accurate. For a classifier, it can only be the table of rows to be predicted.
@@ -172,6 +177,7 @@ impl Settings {
                 *model = folder.display().to_string();
             }
         }
+        self.check_stream()?;
         self.check_find()?;
         self.check_optimum()?;
         self.check_names()?;
@@ -222,6 +228,18 @@ impl Settings {
         if let Some((name, _)) = self.threshold.iter().find(unclear) {
             return Err(Error::setting("threshold", format!("{name}: it needs one finite value")));
         }
+        self.check_inputs()?;
+        if let Region::Inputs(parts) = &self.region {
+            spreads(parts, &self.inputs)?;
+        }
+        if self.stream {
+            self.check_gate_for_numbers()
+        } else {
+            for_numbers(&self.model, &self.strategy).map(drop)
+        }
+    }
+
+    fn check_inputs(&self) -> Result<()> {
         if !self.inputs.is_empty() {
             space(&self.inputs)?;
             Terms::new(self, None)?;
@@ -229,22 +247,28 @@ impl Settings {
                 ("id", self.id.is_some()),
                 ("ignore", !self.ignore.is_empty()),
                 ("columns", !self.columns.is_empty()),
+                ("max-error", self.stop.max_error.is_some()),
+                ("for", self.classify.is_some() && matches!(self.region, Region::Table(_))),
+                ("cost", self.classify.is_some() && self.cost.is_some()),
             ];
             if let Some((key, _)) = of_pools.into_iter().find(|(_, given)| *given) {
                 return Err(Error::setting(key, "it is for a pool, and this project has inputs"));
             }
         }
-        if let Region::Inputs(parts) = &self.region {
-            spreads(parts, &self.inputs)?;
-        }
-        for_numbers(&self.model, &self.strategy).map(drop)
+        Ok(())
     }
 
-    /// Questions come from a pool or from the inputs, never both.
+    /// Questions come from one of a pool, the inputs and a stream.
     pub(crate) fn check_source(&self, has_pool: bool) -> Result<()> {
         match (has_pool, self.inputs.is_empty()) {
+            (true, _) if self.stream => {
+                Err(Error::setting("stream", "this project's questions come from a pool"))
+            }
+            (false, true) if self.stream => Ok(()),
             (true, false) => Err(Error::setting("input", "this project's questions come from a pool")),
-            (false, true) => Err(Error::setting("input", "without a pool, a project needs inputs")),
+            (false, true) => {
+                Err(Error::setting("input", "without a pool, a project needs inputs or a stream"))
+            }
             _ => Ok(()),
         }
     }
@@ -253,7 +277,6 @@ impl Settings {
         let of_numbers = [
             ("regress", !self.regress.is_empty()),
             ("threshold", !self.threshold.is_empty()),
-            ("input", !self.inputs.is_empty()),
             ("region", matches!(self.region, Region::Inputs(_))),
         ];
         if let Some((key, _)) = of_numbers.into_iter().find(|(_, given)| *given) {
@@ -269,7 +292,20 @@ impl Settings {
                 format!("\"{only}\" is one class, and two or more are needed"),
             ));
         }
-        pair(&self.model, &self.strategy).map(drop)
+        self.check_inputs()?;
+        pair(&self.model, &self.scoring(&self.strategy)?)?;
+        match (self.model.is_version_space(), self.model.is_custom(), self.classes.len()) {
+            (true, true, 0) => Err(Error::setting("classes", "hypotheses of your own need them listed")),
+            (true, false, 3..) => {
+                Err(Error::setting("classes", format!("the model {} takes two", self.model)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The classes that the model knows before any answer. Only a version space does.
+    pub(crate) fn declared(&self) -> &[String] {
+        if self.model.is_version_space() { &self.classes } else { &[] }
     }
 
     /// Checks that the columns named are in the pool, and spells them as the pool does.
@@ -323,6 +359,8 @@ impl Settings {
         roles.extend(self.columns.clone());
         roles.extend(self.ignore.iter().cloned().map(ignored));
         roles.retain(|name, _| self.id.is_some() || name != ROW_ID);
+        // A stream's rows need not all have the same columns.
+        roles.retain(|name, _| !self.stream || pool.find(name).is_some());
         roles
     }
 }

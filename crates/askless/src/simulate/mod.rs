@@ -3,6 +3,7 @@
 mod report;
 mod search;
 mod statistics;
+mod stream;
 mod trial;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -50,7 +51,7 @@ pub struct Simulation {
 }
 
 /// The sizes of a simulation, with every default filled in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Plan {
     /// Rows that can be asked.
@@ -65,6 +66,9 @@ pub struct Plan {
     pub budget: usize,
     /// How many splits are averaged.
     pub seeds: usize,
+    /// In a stream, the share of the rows that may be asked. Every row is then tested before it is offered, and
+    /// answers are counted as the share allows them.
+    pub share: Option<f64>,
 }
 
 impl Plan {
@@ -107,17 +111,12 @@ impl Simulation {
             );
             return Err(Error::mismatch("test", problem));
         }
-        for (key, count) in [("batch", self.batch), ("budget", self.budget), ("seeds", Some(self.seeds))] {
+        for (key, count) in [("batch", self.batch), ("budget", self.budget)] {
             if count == Some(0) {
                 return Err(Error::setting(key, "it must be at least 1"));
             }
         }
-        if self.seeds > MOST_SEEDS {
-            return Err(Error::setting(
-                "seeds",
-                format!("{} is more than the limit of {MOST_SEEDS}", self.seeds),
-            ));
-        }
+        let seeds = self.checked_seeds()?;
         let budget = self.budget.unwrap_or(pool_rows).min(pool_rows);
         let batch = self.batch.unwrap_or_else(|| round_batch(budget)).min(budget);
         let initial = self.initial.unwrap_or(batch.max(10).min(budget / 2));
@@ -127,7 +126,15 @@ impl Simulation {
                 format!("{initial} leaves nothing to ask in a budget of {budget}"),
             ));
         }
-        Ok(Plan { pool_rows, test_rows: rows - pool_rows, initial, batch, budget, seeds: self.seeds })
+        Ok(Plan { pool_rows, test_rows: rows - pool_rows, initial, batch, budget, seeds, share: None })
+    }
+
+    fn checked_seeds(&self) -> Result<usize> {
+        match self.seeds {
+            0 => Err(Error::setting("seeds", "it must be at least 1")),
+            seeds @ 1..=MOST_SEEDS => Ok(seeds),
+            seeds => Err(Error::setting("seeds", format!("{seeds} is more than the limit of {MOST_SEEDS}"))),
+        }
     }
 
     /// The strategies to run, each once, and how many of them were asked for.
@@ -162,6 +169,7 @@ fn round_batch(budget: usize) -> usize {
 /// Each seed splits the rows into a pool and a test set and draws the initial answers, the same for every
 /// strategy. Columns are scaled from the pool alone, and the test set is scored after every round. A search,
 /// or one optimum, has every row in its pool, and is scored by the share of the hits that it has asked.
+/// With [`Settings::stream`], the rows pass in their own order, and each is scored before it may be asked.
 /// `on_round` is called, from any thread, with the number of rounds done and the number in all.
 pub fn simulate(
     table: &Table,
@@ -169,6 +177,9 @@ pub fn simulate(
     on_round: impl Fn(usize, usize) + Sync,
 ) -> Result<Curves> {
     in_threads(|| {
+        if simulation.settings.stream {
+            return stream::simulate(table, simulation, &on_round);
+        }
         let (strategies, asked_for) = simulation.contenders();
         let strategy =
             strategies.iter().find(|strategy| strategy.is_custom()).unwrap_or(&strategies[0]).clone();

@@ -56,6 +56,8 @@ pub struct Curve {
     pub answers_to_target: Option<usize>,
     /// How many fewer that is than `random` needed.
     pub answers_saved: Option<i64>,
+    /// In a stream, the share of the rows that it asked about.
+    pub asked: Option<f64>,
     /// The score after each round.
     pub curve: Vec<Point>,
 }
@@ -89,6 +91,7 @@ impl Curve {
             areas,
             answers_to_target: None,
             answers_saved: None,
+            asked: None,
             curve: rounds.iter().enumerate().map(point).collect(),
         }
     }
@@ -121,6 +124,7 @@ impl Curves {
             results.iter().find(|curve| curve.strategy == RANDOM).map(|curve| curve.smoothed(&rounds));
         let searching = plan.test_rows == 0;
         let target = if searching { Some(RECALL) } else { random.as_ref().map(Smoothed::target) };
+        let target = target.filter(|_| plan.share.is_none());
         if let Some(target) = target {
             let by_chance = random.and_then(|random| random.answers_to(target));
             for curve in &mut results {
@@ -168,6 +172,7 @@ impl Curves {
         if let Some(target) = self.target {
             header.extend([format!("answers to {:.1}%", 100.0 * target), "answers saved".into()]);
         }
+        header.extend(self.plan.share.map(|_| "asked".into()));
         let line = |curve: &Curve| {
             let interval = curve.area_low.zip(curve.area_high);
             let mut line = vec![
@@ -185,6 +190,7 @@ impl Curves {
                     _ => "-".into(),
                 });
             }
+            line.extend(curve.asked.map(|share| format!("{:.1}%", 100.0 * share)));
             line
         };
         std::iter::once(header).chain(self.all().map(line)).collect()
@@ -193,8 +199,20 @@ impl Curves {
 
 impl fmt::Display for Curves {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Plan { pool_rows, test_rows, initial, batch, budget, seeds } = self.plan;
+        let Plan { pool_rows, test_rows, initial, batch, budget, seeds, share } = self.plan;
         let (pool, test, seeds) = (counted(pool_rows, "row"), grouped(test_rows), counted(seeds, "seed"));
+        if let Some(share) = share.map(crate::wording::percent) {
+            writeln!(
+                formatter,
+                "Model {}, a stream of {pool}, each tested before it may be asked, over {seeds}.",
+                self.model
+            )?;
+            writeln!(
+                formatter,
+                "Asks about at most {share}; the curve is against the answers that this has allowed.\n"
+            )?;
+            return formatter.write_str(&crate::wording::aligned(&self.summary()));
+        }
         let exam = match test_rows {
             0 => "scored by the share of its hits found".into(),
             _ => format!("tested on {test} others"),

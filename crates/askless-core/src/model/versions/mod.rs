@@ -16,6 +16,8 @@ const MEMBERS: usize = 256;
 pub struct Survivors {
     /// How many hypotheses, if they can be counted.
     pub count: Option<usize>,
+    /// The names of the likeliest few, if they have names.
+    pub names: Vec<String>,
     /// How many answers the best of them contradict, if answers were taken to be exact. Above 0, none is left,
     /// and the model goes on with the least wrong.
     pub contradicted: usize,

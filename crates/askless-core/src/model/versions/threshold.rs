@@ -146,6 +146,7 @@ impl Estimator for Threshold {
             Fitted { runs, classes: training.class_count, columns, survivors: Survivors::default() };
         fitted.survivors = Survivors {
             count: tolerance.is_exact().then(|| fitted.likely().map(|run| run.gaps.len()).sum()),
+            names: Vec::new(),
             contradicted: if self.noise.is_none() { fewest } else { 0 },
             bracket: fitted.bracket(tolerance.is_exact(), &answered, training.rows),
         };

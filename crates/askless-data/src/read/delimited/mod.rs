@@ -1,6 +1,7 @@
 //! CSV and TSV as people save them. Cells stay text, and whatever is left out is noted.
 
 mod body;
+mod feed;
 mod header;
 mod records;
 mod sample;
@@ -9,6 +10,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 
 use self::body::{Body, Failure, Layout};
+pub(super) use self::feed::Head;
 pub(super) use self::records::line_ends;
 use self::records::{Dialect, Fault, Records, is_empty};
 use self::sample::Line;
@@ -53,17 +55,7 @@ impl Reader<'_> {
         let (lines, _) = sample::lines(text, self.dialect);
         let found = header::find(&lines, &self.options.expected);
         let header = found.map(|index| &lines[index]);
-        let top = header.or(lines.first());
-        self.check_above(text, top.map_or(text.len(), |line| line.start.position))?;
-        let top = top.ok_or_else(|| Error::Empty { file: self.source.to_owned() })?;
-        if top.start.line > lines[0].start.line {
-            self.note(top.start.line, "this is the header; the lines above it are left out");
-        } else if header.is_none() {
-            self.note(
-                top.start.line,
-                "this is data, not a header, so the columns are named x0, x1 and so on",
-            );
-        }
+        let top = self.top(text, &lines, header)?;
 
         let width = top.cells.len();
         let (mut start, required) = header.map_or((top.start, width), |header| (header.end, header.reach()));
@@ -98,6 +90,27 @@ impl Reader<'_> {
         table.origin.unnamed = header.is_none();
         table.origin.notes.splice(0..0, self.notes);
         Ok(table)
+    }
+
+    /// The table's first line: its header, or else its first row.
+    fn top<'l, 't>(
+        &mut self,
+        text: &str,
+        lines: &'l [Line<'t>],
+        header: Option<&'l Line<'t>>,
+    ) -> Result<&'l Line<'t>> {
+        let top = header.or(lines.first());
+        self.check_above(text, top.map_or(text.len(), |line| line.start.position))?;
+        let top = top.ok_or_else(|| Error::Empty { file: self.source.to_owned() })?;
+        if top.start.line > lines[0].start.line {
+            self.note(top.start.line, "this is the header; the lines above it are left out");
+        } else if header.is_none() {
+            self.note(
+                top.start.line,
+                "this is data, not a header, so the columns are named x0, x1 and so on",
+            );
+        }
+        Ok(top)
     }
 
     fn name(&self, header: Option<&Line<'_>>, column: usize) -> String {

@@ -40,6 +40,7 @@ impl Learner {
         if rows.is_empty()
             || !is_informed
             || self.settings.model.is_custom()
+            || self.project.is_space()
             || self.project.ledger().is_frozen()
         {
             return Ok(Vec::new());

@@ -16,7 +16,7 @@ use crate::project::{Act, Entry, Event, Folder, Measurement, Ran, Standing};
 use crate::{Error, Question, Result, Settings};
 
 /// So many rows failing in a row mean that the oracle is broken: before its first answer, and after.
-const PATIENCE: [usize; 2] = [8, 25];
+pub(in crate::learner) const PATIENCE: [usize; 2] = [8, 25];
 
 /// Each job has a thread and some open files.
 const MOST_JOBS: usize = 4096;

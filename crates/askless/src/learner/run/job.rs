@@ -20,9 +20,9 @@ pub struct Job {
     /// The row's position in the pool, or the point's number.
     pub position: usize,
     /// The one row, with its id.
-    pub(super) row: Table,
-    pub(super) settings: Arc<Settings>,
-    pub(super) interrupt: Interrupt,
+    pub(in crate::learner) row: Table,
+    pub(in crate::learner) settings: Arc<Settings>,
+    pub(in crate::learner) interrupt: Interrupt,
 }
 
 impl Job {
@@ -41,7 +41,11 @@ impl Job {
         let entry = |column: usize| {
             let (name, cells) = (self.row.name(column), self.row.text(column)?);
             let (cell, kind) = (cells.get(0), self.row.array(column)?.data_type().clone());
-            let is_number = kind.is_numeric() || self.settings.columns.get(&name) == Some(&Role::Number);
+            // A stream settles no roles, so there a cell is a number if JSON would write it so.
+            let is_open = self.settings.stream && name != self.settings.id_column();
+            let by_its_look = is_open && cell.parse::<serde_json::Number>().is_ok();
+            let role = self.settings.columns.get(&name);
+            let is_number = kind.is_numeric() || role.map_or(by_its_look, |role| *role == Role::Number);
             let value = match cell.parse::<i64>() {
                 _ if !is_number => cell.into(),
                 Ok(whole) if !kind.is_floating() => whole.into(),
@@ -59,7 +63,7 @@ impl Job {
     }
 
     /// The events that an answer makes, or why it is no answer. `answered` are the project's classes so far.
-    pub(super) fn read<'a>(
+    pub(in crate::learner) fn read<'a>(
         &'a self,
         answer: &Value,
         answered: impl Iterator<Item = &'a str>,

@@ -12,9 +12,11 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 pub use campaign::Campaign;
+pub(super) use campaign::PATIENCE;
 pub use job::{Job, Outcome};
 
 use super::Learner;
+use crate::command::Prepared;
 use crate::wording::{amount, counted, grouped};
 use crate::{Command, Error, Result, Stop};
 
@@ -197,21 +199,31 @@ impl Learner {
         command: &Command,
         on_progress: impl FnMut(&RunProgress),
     ) -> Result<RunProgress> {
+        let (command, _temporary) = self.prepare(command, self.pool().names())?;
+        self.run_watched(run, |job| command.answer(job), on_progress)
+    }
+
+    /// Readies a command for questions with these columns. Keep the temporary folder for as long as it runs.
+    pub(super) fn prepare<'a>(
+        &self,
+        command: &'a Command,
+        mut columns: Vec<String>,
+    ) -> Result<(Prepared<'a>, Option<tempfile::TempDir>)> {
         if self.settings.classify.is_some() && self.settings.classes.is_empty() {
             let problem = "they must be listed, to tell a command's answer from its other output: \
                            add classes = [\"a\", \"b\"] to askless.toml";
             return Err(Error::mismatch("classes", problem));
         }
-        let temporary;
+        let mut temporary = None;
         let folder = match self.project.folder() {
             Some(folder) => folder.runs(),
-            None => {
-                temporary = tempfile::tempdir().map_err(Error::file(std::env::temp_dir()))?;
-                temporary.path().into()
-            }
+            None => temporary
+                .insert(tempfile::tempdir().map_err(Error::file(std::env::temp_dir()))?)
+                .path()
+                .into(),
         };
-        let columns = [self.pool().names(), vec![self.settings.id_column().into()]].concat();
-        let command = command.prepare(folder, &columns)?;
-        self.run_watched(run, |job| command.answer(job), on_progress)
+        std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
+        columns.push(self.settings.id_column().into());
+        Ok((command.prepare(folder, &columns)?, temporary))
     }
 }
