@@ -30,6 +30,11 @@ def per_output(value: Any) -> list[str]:
     return [] if value is None else [str(value)]
 
 
+def stop_rules(**given: float | str | None) -> dict[str, str]:
+    """The stop rules that are set, as their flags would be written."""
+    return {key: str(value) for key, value in given.items() if value is not None}
+
+
 def categories(values: Any) -> list[Any] | None:
     """The categories that a value of ``inputs`` lists, unless it is a range."""
     if isinstance(values, str | range) or (isinstance(values, tuple) and _are_ends(values)):
@@ -82,6 +87,7 @@ def settings(
     noise: Any = None,
     target_error: Any = None,
     min_score: float | None = None,
+    rules: Mapping[str, str] | None = None,
     embed: Any = (),
     images: Any = None,
 ) -> _native.Settings:
@@ -106,6 +112,7 @@ def settings(
             "noise": per_output(noise),
             "target_error": per_output(target_error),
             "min_score": min_score,
+            "rules": rules or {},
             "classes": labels.declare(declared),
             "id": None if id is None else str(id),
             "ignore": [str(name) for name in _columns.vector(ignore, "ignore")],

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
-from . import _columns, _custom, _keywords, _kinds, _native, _page
+from . import _columns, _custom, _keywords, _kinds, _native, _page, _review
 from ._labels import Labels
 from ._pool import Pool
 from ._questions import Questions
-from ._records import Ran, Status, Told, parse
+from ._records import Ran, Record, Status, Told, parse
 from ._report import Report
 from .errors import AnswerError, SettingsError, _warn
 
@@ -28,6 +28,7 @@ _OMITTED: Any = object()
 Role = Literal["number", "category", "date", "text", "molecule", "image", "pixel", "embedding", "ignored"]
 PathLike = str | os.PathLike[str]
 Embed = PathLike | Sequence[PathLike] | None
+Share = float | str | None
 Tolerance = float | str | Mapping[str, float | str]
 
 
@@ -58,6 +59,16 @@ class Learner:
     target_error, min_score
         Stop asking at this error (in the output's units, as ``"2%"`` of its standard deviation, or a dict by
         output), or once the best question's score is below this.
+    budget, target_accuracy, stable
+        Stop asking at this many answers, once even the low end of the accuracy's interval is this high, or
+        once the latest answers have changed at most this share of the predictions. A share may be ``"2%"``.
+    max_error, recall, confidence
+        Stop with a certificate: that at most this share of the machine's labels are wrong, or that this share
+        of the hits has been found. Its confidence is 0.95 by default.
+    test
+        Rows on which to measure the model: a table with the answer's column, or a pair of rows and answers.
+    for_
+        The very rows that must be predicted, at which the questions and the model then aim.
     classes
         The only classes allowed. By default a new class may appear at any time.
     id
@@ -112,6 +123,14 @@ class Learner:
         noise: float | Mapping[str, float] | None = None,
         target_error: Tolerance | None = None,
         min_score: float | None = None,
+        budget: int | None = None,
+        target_accuracy: Share = None,
+        stable: Share = None,
+        max_error: Share = None,
+        recall: Share = None,
+        confidence: Share = None,
+        test: Any = None,
+        for_: Any = None,
         classes: Any = None,
         id: str | None = None,
         ignore: Any = (),
@@ -124,7 +143,11 @@ class Learner:
         seed: int = 0,
         path: PathLike | None = None,
     ) -> None:
+        if for_ is not None and region is not None:
+            raise SettingsError("give for_ or region, not both")
         labels = Labels()
+        rules = _keywords.stop_rules(budget=budget, target_accuracy=target_accuracy, stable=stable)
+        rules |= _keywords.stop_rules(max_error=max_error, recall=recall, confidence=confidence)
         numbers: dict[str, Any] = {
             "regress": regress,
             "threshold": threshold,
@@ -134,8 +157,12 @@ class Learner:
         numbers.update(inputs=inputs, target_error=target_error, min_score=min_score)
         numbers.update(embed=embed, images=images)
         settings = _keywords.settings(
-            classify, labels, classes, id, ignore, columns, seed, find=find, **numbers
+            classify, labels, classes, id, ignore, columns, seed, find=find, rules=rules, **numbers
         )
+        if for_ is not None:
+            settings = settings.within(_kinds.load(for_, "the rows to predict", settings).table)
+        if test is not None:
+            settings = settings.tested_on(_review.test_table(test, settings))
         loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}
         table, kind, given = loaded or (None, _kinds.Space({k: v for k, v in listed.items() if v}), None)
@@ -275,6 +302,8 @@ class Learner:
         max_time: float | None = None,
         target_error: Tolerance | None = None,
         min_score: float | None = None,
+        target_accuracy: Share = None,
+        stable: Share = None,
         jobs: int | None = None,
         executor: Executor | None = None,
         retries: int = 0,
@@ -297,7 +326,7 @@ class Learner:
         budget, cost
             The most runs, counting the learner's earlier ones and those that fail; or the most cost, if
             ``cost`` names a column of the pool or a key of the answer.
-        max_time, target_error, min_score
+        max_time, target_error, min_score, target_accuracy, stable
             Other stop rules: seconds after which no run starts, and those of ``Learner``.
         jobs, executor
             How many runs at once, and a ``concurrent.futures`` executor for them; by default, threads.
@@ -325,6 +354,7 @@ class Learner:
             "cost": cost,
             "max_time": max_time,
             "min_score": min_score,
+            "rules": _keywords.stop_rules(target_accuracy=target_accuracy, stable=stable),
         }
         limits.update(target_error=_keywords.per_output(target_error), jobs=_run.job_count(jobs, executor))
         limits.update(retries=_keywords.count(retries, "retries"), retry_failed=retry_failed)
@@ -370,15 +400,17 @@ class Learner:
         self._remember(loaded)
         return range(*self._heed(outcome))
 
-    def status(self) -> Status:
-        """Progress, what the model relies on, and what is missing."""
+    def status(self, *, test: Any = None) -> Status:
+        """Progress, how good the model is, and whether to go on. A ``test`` is used from now on."""
+        if test is not None:
+            self._heed(self._native.use_test(_review.test_table(test, self._settings)))
         return self._status(fit=True)
 
     def _status(self, fit: bool) -> Status:
         json, text = self._heed(self._native.status(fit))
         status = Status(parse(json))
         status._text = text
-        for counted in status.classes:
+        for counted in status.classes + (status.accuracy or {}).get("classes", []):
             counted["name"] = self._labels.value(counted["name"])
         return status
 
@@ -405,8 +437,8 @@ class Learner:
     def export(self, *, fill: bool = False, output: PathLike | None = None) -> Any:
         """Every row with its answer and ``askless_source``, as the kind that the pool is.
 
-        With ``fill``, rows with no answer get the model's label and the source ``machine``. ``output`` is a
-        file to which to write the table too.
+        Rows with no answer get the model's label and the source ``machine`` once the goal is met, or with
+        ``fill``. ``output`` is a file to which to write the table too.
         """
         table = self._heed(self._native.export(fill))
         if output is not None:
@@ -420,6 +452,36 @@ class Learner:
     def report(self, output: PathLike | None = None) -> Report:
         """Plots of what has been learned, and the method, as one HTML page; also written to ``output``."""
         return Report(self._heed(self._native.report()), output)
+
+    @property
+    def certificate(self) -> Record | None:
+        """The certificate as of the last call; after ``export``, that of the rows exported."""
+        certificate = parse(self._native.certificate())
+        return None if certificate is None else Record(certificate)
+
+    def review(self, n: int | None = None, *, outliers: bool = False, output: PathLike | None = None) -> Any:
+        """The ``n`` most doubtful answers, or all probable mistakes, with ``NAME_suggested``.
+
+        Edit the answers that are wrong and ``tell`` the table. With ``outliers``, it has the ``n`` rows (or
+        ten) that are farthest from all others. ``output`` is a file to which to write it too.
+        """
+        count = None if n is None else _keywords.count(n, "n")
+        if output is not None:
+            self._native.check_sheet_path(output)
+        if outliers:
+            sheet, positions = self._heed(self._native.outliers(10 if count is None else count))
+        else:
+            sheet, positions, _ = self._heed(self._native.review(count))
+        if output is not None:
+            sheet.write(output)
+        return _review.findings(self._pool, self._labels, sheet, positions)
+
+    def error_groups(self) -> list[Record]:
+        """Where the model stays wrong among rows that look alike: each group's ``ids`` and a ``sentence``."""
+        groups = [Record(group) for group in parse(self._heed(self._native.review(0))[2])]
+        for group in groups if self._settings.id is None else ():
+            group["ids"] = [int(id) for id in group.ids]
+        return groups
 
     def classifier(self) -> Classifier:
         """A model of classes as it is now, as a scikit-learn classifier that can be pickled."""

@@ -57,7 +57,7 @@ class Ran(Record):
     spent: float
     #: Which row failed last, and why.
     last_failure: str | None
-    #: Why it stopped: ``budget``, ``max_time``, ``target_error``, ``min_score`` or ``exhausted``.
+    #: Why it stopped: ``budget``, ``max_time``, ``exhausted``, ``certified`` or the name of a stop rule.
     ending: str
 
     def __repr__(self) -> str:
@@ -88,6 +88,20 @@ class Status(Record):
     better_than_guessing: bool | None
     #: Why the model could not be fitted, if it could not.
     model_error: str | None
+    #: The ``estimate`` of a classifier's accuracy from ``low`` to ``high``, and the same for its ``classes``.
+    accuracy: dict[str, Any] | None
+    #: For a search: the hits ``found`` and ``unfound``, and the ``estimate`` of the recall with its interval.
+    recall: dict[str, Any] | None
+    #: For each round, how many answers were ``predicted``, and how many ``matched`` or were ``expected`` to.
+    rounds: list[dict[str, Any]]
+    #: The share of the predictions that the latest ``answers`` have ``changed``.
+    trend: dict[str, Any] | None
+    #: What a certificate should take: the ``total``, how many ``more``, and whether that ``saves``.
+    forecast: dict[str, Any] | None
+    #: Whether an audit is under way, so that whoever answers must not see the model's labels.
+    auditing: bool
+    #: With this ``confidence``, ``at_most`` so many of so many ``rows`` are wrong; also as a ``sentence``.
+    certificate: dict[str, Any] | None
     #: What is missing or wrong, and what to do about it.
     advice: list[str]
     _text: str

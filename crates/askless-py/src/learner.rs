@@ -191,6 +191,33 @@ impl Learner {
         self.call(py, |learner| if fill { learner.export_filled() } else { learner.export() }.map(Table))
     }
 
+    /// The certificate as of the last call, as JSON.
+    fn certificate(&self, py: Python<'_>) -> PyResult<String> {
+        json(&self.look(py, askless::Learner::certificate)?)
+    }
+
+    fn use_test(&self, py: Python<'_>, test: &Table) -> Noted<()> {
+        self.call(py, |learner| learner.use_test(&test.0))
+    }
+
+    /// The sheet, its rows' positions, and the groups of errors as JSON.
+    fn review(&self, py: Python<'_>, count: Option<usize>) -> Noted<(Table, Vec<usize>, String)> {
+        let ((sheet, review), notes) = self.call(py, |learner| {
+            let review = learner.review(count)?;
+            Ok((learner.review_sheet(&review)?, review))
+        })?;
+        let mut seen = std::collections::HashSet::new();
+        let positions = review.doubts.iter().map(|doubt| doubt.position).filter(|&row| seen.insert(row));
+        Ok(((Table(sheet), positions.collect(), json(&review.groups)?), notes))
+    }
+
+    fn outliers(&self, py: Python<'_>, count: usize) -> Noted<(Table, Vec<usize>)> {
+        self.call(py, |learner| {
+            let found = learner.outliers(count)?;
+            Ok((Table(learner.outlier_sheet(&found)?), found.iter().map(|far| far.position).collect()))
+        })
+    }
+
     fn classifier(&self, py: Python<'_>) -> Noted<Classifier> {
         self.call(py, |learner| learner.classifier().map(Classifier))
     }

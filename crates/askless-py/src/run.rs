@@ -1,5 +1,6 @@
 //! `run`: its decisions are the library's, and Python calls the user's function.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -21,6 +22,7 @@ pub struct Limits {
     max_time: Option<f64>,
     target_error: Vec<String>,
     min_score: Option<f64>,
+    rules: BTreeMap<String, String>,
     jobs: NonZeroUsize,
     retries: usize,
     retry_failed: bool,
@@ -33,6 +35,7 @@ impl Limits {
         (run.jobs, run.retries, run.retry_failed) = (self.jobs, self.retries, self.retry_failed);
         run.stop.target_error = PerOutput::target_errors(&self.target_error).map_err(exception)?;
         run.stop.min_score = self.min_score;
+        crate::settings::set_rules(&mut run.stop, &self.rules)?;
         Ok(run)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use askless::{Files, Input, Model, PerOutput, Region, Role, Strategy};
+use askless::{Files, Input, Model, PerOutput, Region, Role, Stop, Strategy};
 use pyo3::prelude::*;
 
 use crate::call::brief;
@@ -28,6 +28,7 @@ struct Keywords {
     noise: Vec<String>,
     target_error: Vec<String>,
     min_score: Option<f64>,
+    rules: BTreeMap<String, String>,
     classes: Vec<String>,
     id: Option<String>,
     ignore: Vec<String>,
@@ -62,6 +63,7 @@ impl Settings {
         settings.noise = PerOutput::noises(&keywords.noise).map_err(exception)?;
         settings.stop.target_error = PerOutput::target_errors(&keywords.target_error).map_err(exception)?;
         settings.find = keywords.find.as_deref().map(str::parse).transpose().map_err(exception)?;
+        set_rules(&mut settings.stop, &keywords.rules)?;
         settings.classes = keywords.classes;
         settings.id = keywords.id;
         settings.ignore = keywords.ignore;
@@ -142,9 +144,22 @@ impl Settings {
         Self(settings)
     }
 
+    /// The settings with this test table.
+    fn tested_on(&self, rows: &Table) -> Self {
+        let mut settings = self.0.clone();
+        settings.test = Some(rows.0.clone());
+        Self(settings)
+    }
+
     fn read(&self, py: Python<'_>, path: PathBuf) -> PyResult<Table> {
         brief(py, || Files::default().read(&path, Some(&self.0))).map(Table)
     }
+}
+
+/// Sets the stop rules that are given, by keyword.
+pub fn set_rules(stop: &mut Stop, rules: &BTreeMap<String, String>) -> PyResult<()> {
+    let mut given = Stop::KEYS.into_iter().filter_map(|key| Some((key, rules.get(&key.replace('-', "_"))?)));
+    given.try_for_each(|(key, text)| stop.set(key, text)).map_err(exception)
 }
 
 /// A name, or the adapter of the user's own model.
