@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::{History, Learner};
 use crate::model::Constant;
 use crate::numeric::{Random, mix};
 use crate::source::{Closed, map_tiles};
-use crate::stop::{Accuracy, HitRate, Record, Trend};
-use crate::{Answer, ClassId, Error, Features, Grid, Model, Progress, Result, RowId, Tile};
+use crate::stop::{Accuracy, ErrorRate, Foreseen, HitRate, Trend};
+use crate::{Answer, ClassId, Error, Features, Grid, Guess, Model, Progress, Result, RowId, Tile};
 
 /// With fewer answers, any figure would be the prior's.
 const ENOUGH: usize = 10;
@@ -18,7 +16,12 @@ const SAMPLE: usize = 4096;
 
 impl Learner {
     /// The accuracy to expect on new rows like the pool's, or on the rows aimed at. `None` while it is too early.
-    pub fn accuracy(&mut self, progress: &Progress) -> Result<Option<Accuracy>> {
+    /// `foreseen` has what the model said of each answer's row when it was asked, where that is known.
+    pub fn accuracy(
+        &mut self,
+        progress: &Progress,
+        foreseen: &[Option<Foreseen>],
+    ) -> Result<Option<Accuracy>> {
         let history = History::new(progress, self.pool.rows())?;
         if history.rows.len() < ENOUGH || history.names.len() < 2 {
             return Ok(None);
@@ -26,8 +29,11 @@ impl Learner {
         let left_out = self.left_out(&history)?;
         let (features, sample) = self.unseen(&history);
         let unanswered = self.chances(Tile { features, rows: &sample })?;
-        let record = Record::new(&left_out, &history.classes);
-        Ok(Some(record.accuracy(&unanswered, features.rows(), self.targets.is_none(), &history.names)))
+        let mut answers: Vec<_> = history.names.iter().map(|&class| (class, 0)).collect();
+        history.classes.iter().for_each(|&class| answers[class as usize].1 += 1);
+        let answered = if self.targets.is_some() { &[] } else { &history.classes[..] };
+        let rate = ErrorRate::new(&left_out, &history.classes, foreseen);
+        Ok(Some(Accuracy::new(&rate, (answered, &left_out), (&unanswered, features.rows()), &answers)))
     }
 
     /// What the latest answers have changed. This fits a second model, to the earlier ones.
@@ -53,26 +59,23 @@ impl Learner {
         Ok(Some(Trend { answers: count - earlier, changed: changed as f64 / sample.len() as f64, decay }))
     }
 
-    /// The chance that each row's label is wrong: the one in `labels`, or else the model's own.
-    pub fn risks(
+    /// Each row's label, which is the one in `labels` or else the model's own, with the model's probability of it;
+    /// and what such figures are worth.
+    pub fn guesses(
         &mut self,
         progress: &Progress,
+        foreseen: &[Option<Foreseen>],
         rows: &[RowId],
-        labels: Option<&[Option<ClassId>]>,
-    ) -> Result<Vec<f32>> {
+        labels: &[Option<ClassId>],
+    ) -> Result<(Vec<Guess>, ErrorRate)> {
         let (history, left_out, chances) = self.both(progress, rows)?;
-        let record = Record::new(&left_out, &history.classes);
         let numbers: HashMap<ClassId, usize> = history.names.iter().copied().zip(0..).collect();
-        let of_label = |at: usize, labels: &[Option<ClassId>]| {
-            Some(chances.line(*numbers.get(&(*labels.get(at)?)?)?)[at])
+        let guess = |at: usize| {
+            let class =
+                labels.get(at).copied().flatten().unwrap_or_else(|| history.names[chances.largest(at).0]);
+            Guess { class, confidence: numbers.get(&class).map_or(0.0, |&number| chances.line(number)[at]) }
         };
-        let probability =
-            |at| labels.map_or(chances.largest(at).1, |labels| of_label(at, labels).unwrap_or(0.0));
-        Ok((0..rows.len())
-            .into_par_iter()
-            .with_min_len(4096)
-            .map(|at| record.risk(probability(at)))
-            .collect())
+        Ok(((0..rows.len()).map(guess).collect(), ErrorRate::new(&left_out, &history.classes, foreseen)))
     }
 
     /// The model's probability that each row is of the class that the search wants, and what such figures are worth.

@@ -1,21 +1,18 @@
 //! A model's accuracy on new rows, without a test set.
 //!
 //! Cross-validation on chosen answers reads far too low, since they are the hard rows. Here they speak only for
-//! themselves, and for how far the model's probabilities can be believed. The rows with no answer, which are most
-//! of the pool, then count by their calibrated probability of being wrong.
+//! themselves. The rows with no answer, which are most of the pool, count by their chance of being wrong.
 
-use super::Estimate;
-use super::calibration::{Calibration, Prior, logistic, logit};
+use super::calibration::{logistic, logit};
+use super::{ErrorRate, Estimate};
 use crate::{ClassId, Grid};
 
-/// How the odds of being wrong usually follow those that the model gives.
-const ERRORS: Prior = Prior { shift: (0.05, 0.3), slope: (0.95, 0.15) };
 /// Variances in the log odds of an error, for a pool with few answers. The first no number of answers removes,
 /// since one curve never fits all rows. The second is divided by the answers, and is for what they have not met.
-const MISFIT: (f64, f64) = (0.09, 6.0);
+const MISFIT: (f64, f64) = (0.09, 5.0);
 /// Leaving a chosen row out leaves a hole, which would have been filled had the row not been there. In a pool with
 /// few answers, about this share of such errors are due to that, give or take as much again.
-const HOLES: f64 = 0.35;
+const HOLES: f64 = 0.25;
 /// The errors of a cross-validation lean on one another, so they vary this many times as much as independent ones.
 const LEANING: f64 = 4.0;
 
@@ -39,51 +36,27 @@ pub struct ClassAccuracy {
     pub recognised: Estimate,
 }
 
-/// A model's record on the answers, each left out in turn.
-pub(crate) struct Record<'a> {
-    left_out: &'a Grid,
-    classes: &'a [u32],
-    calibration: Calibration,
-}
-
-impl<'a> Record<'a> {
-    pub fn new(left_out: &'a Grid, classes: &'a [u32]) -> Self {
-        let pair = |(at, &class): (usize, &u32)| {
-            let (guess, confidence) = left_out.largest(at);
-            (1.0 - confidence, guess != class as usize)
-        };
-        let pairs: Vec<_> = classes.iter().enumerate().map(pair).collect();
-        Self { left_out, classes, calibration: Calibration::new(&pairs, ERRORS) }
-    }
-
-    /// The chance that a label is wrong, if the model gives it this probability.
-    pub fn risk(&self, probability: f32) -> f32 {
-        self.calibration.chance(1.0 - probability)
-    }
-
-    /// The accuracy over `rows` rows. `unanswered` has the probabilities of a sample of those with no answer, and
-    /// `with_answers` says whether the answered ones are the rest.
-    pub fn accuracy(
-        &self,
-        unanswered: &Grid,
-        rows: usize,
-        with_answers: bool,
-        names: &[ClassId],
-    ) -> Accuracy {
-        let answered = if with_answers { self.classes } else { &[] };
+impl Accuracy {
+    /// The accuracy over `rows` rows. Those that are `answered` have their class and their probabilities when
+    /// `left_out`, and `unanswered` has the probabilities of a sample of the rest. `answers` counts each class's.
+    pub(crate) fn new(
+        rate: &ErrorRate,
+        (answered, left_out): (&[u32], &Grid),
+        (unanswered, rows): (&Grid, usize),
+        answers: &[(ClassId, usize)],
+    ) -> Self {
         let stands_for = (rows - answered.len()) as f64 / unanswered.width().max(1) as f64;
         let guesses: Vec<(usize, f32)> = (0..unanswered.width()).map(|at| unanswered.largest(at)).collect();
         let unseen = 1.0 - answered.len() as f64 / rows as f64;
         // For each class, the rows expected to be missed and in all. An error falls to the other classes by their odds.
-        let mut tallies = vec![(0.0, 0.0); names.len()];
+        let mut tallies = vec![(0.0, 0.0); answers.len()];
         for (at, &class) in answered.iter().enumerate() {
-            let (tally, is_missed) =
-                (&mut tallies[class as usize], self.left_out.largest(at).0 != class as usize);
+            let (tally, is_missed) = (&mut tallies[class as usize], left_out.largest(at).0 != class as usize);
             *tally = (tally.0 + f64::from(is_missed) * (1.0 - HOLES * unseen), tally.1 + 1.0);
         }
         let known: f64 = tallies.iter().map(|tally| tally.0).sum();
         for (at, &(guess, confidence)) in guesses.iter().enumerate() {
-            let (risk, odds) = (f64::from(self.risk(confidence)), |chance: f32| f64::from(chance) + 1e-9);
+            let (risk, odds) = (f64::from(rate.chance(confidence)), |chance: f32| f64::from(chance) + 1e-9);
             let others = || unanswered.across(at).enumerate().filter(|(class, _)| *class != guess);
             let total: f64 = others().map(|(_, chance)| odds(chance)).sum();
             tallies[guess].1 += stands_for * (1.0 - risk);
@@ -92,8 +65,9 @@ impl<'a> Record<'a> {
                 tallies[class] = (tallies[class].0 + missed, tallies[class].1 + missed);
             }
         }
-        let (odds, doubt) = self.calibration.moments(|curve| {
-            let unknown: f64 = guesses.iter().map(|(_, confidence)| curve.chance(1.0 - confidence)).sum();
+        let (odds, doubt) = rate.calibration.moments(|curve| {
+            let unknown: f64 =
+                guesses.iter().map(|(_, confidence)| rate.with_unmet(curve.chance(1.0 - confidence))).sum();
             logit((known + stands_for * unknown + 0.5) / (rows as f64 + 1.0))
         });
         let holes = HOLES * unseen / (1.0 - HOLES * unseen) * known / rows as f64;
@@ -110,18 +84,15 @@ impl<'a> Record<'a> {
                 high: angle.cos().powi(2),
             }
         };
-        let class = |(number, &tally): (usize, &(f64, f64))| ClassAccuracy {
-            class: names[number],
+        let class = |(&(class, answers), &tally): (&(ClassId, usize), &(f64, f64))| ClassAccuracy {
+            class,
             share: tally.1 / rows as f64,
-            recognised: estimate(
-                tally,
-                self.classes.iter().filter(|&&class| class as usize == number).count(),
-            ),
+            recognised: estimate(tally, answers),
         };
         let whole = (tallies.iter().map(|tally| tally.0).sum(), rows as f64);
-        Accuracy {
-            overall: estimate(whole, self.classes.len()),
-            classes: tallies.iter().enumerate().map(class).collect(),
+        Self {
+            overall: estimate(whole, left_out.width()),
+            classes: answers.iter().zip(&tallies).map(class).collect(),
         }
     }
 }

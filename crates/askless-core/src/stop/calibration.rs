@@ -17,6 +17,13 @@ pub(crate) struct Prior {
     pub slope: (f64, f64),
 }
 
+/// The probability that was given to something, and whether it happened.
+pub(crate) struct Observation {
+    pub given: f32,
+    pub happened: bool,
+    pub weight: f64,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Curve {
     pub weight: f64,
@@ -33,17 +40,16 @@ impl Curve {
 pub(crate) struct Calibration(Vec<Curve>);
 
 impl Calibration {
-    /// From pairs of a probability and whether the thing happened.
-    pub fn new(pairs: &[(f32, bool)], Prior { shift, slope }: Prior) -> Self {
-        let pairs: Vec<(f64, f64)> =
-            pairs.iter().map(|&(given, happened)| (odds(given), happened.into())).collect();
+    pub fn new(observations: &[Observation], Prior { shift, slope }: Prior) -> Self {
+        let points: Vec<_> =
+            observations.iter().map(|it| (odds(it.given), f64::from(it.happened), it.weight)).collect();
         let (mut a, mut b, mut curvature) = (shift.0, slope.0, [0.0; 3]);
         for _ in 0..30 {
             curvature = [shift.1.powi(-2), 0.0, slope.1.powi(-2)];
             let mut pull = [(shift.0 - a) * curvature[0], (slope.0 - b) * curvature[2]];
-            for &(x, y) in &pairs {
+            for &(x, y, weight) in &points {
                 let chance = logistic(a + b * x);
-                let (miss, spread) = (y - chance, chance * (1.0 - chance));
+                let (miss, spread) = (weight * (y - chance), weight * chance * (1.0 - chance));
                 pull = [pull[0] + miss, pull[1] + miss * x];
                 curvature = [curvature[0] + spread, curvature[1] + spread * x, curvature[2] + spread * x * x];
             }

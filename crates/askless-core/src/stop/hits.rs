@@ -4,7 +4,7 @@
 //! found so far show only in the random questions. The interval is wide to match.
 
 use super::Estimate;
-use super::calibration::{Calibration, Prior};
+use super::calibration::{Calibration, Observation, Prior};
 
 /// Wide, since a model that is built to rank the rows need not give true probabilities.
 const HITS: Prior = Prior { shift: (0.0, 1.5), slope: (1.0, 0.5) };
@@ -17,7 +17,8 @@ pub struct HitRate(Calibration);
 impl HitRate {
     /// From each answer's probability of being a hit, by a model that had not seen it, and whether it is one.
     pub fn new(left_out: &[(f32, bool)]) -> Self {
-        Self(Calibration::new(left_out, HITS))
+        let observation = |&(given, happened): &(f32, bool)| Observation { given, happened, weight: 1.0 };
+        Self(Calibration::new(&left_out.iter().map(observation).collect::<Vec<_>>(), HITS))
     }
 
     /// The chance that a row is a hit, if the model gives it this probability.

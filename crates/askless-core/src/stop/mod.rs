@@ -3,14 +3,15 @@
 mod accuracy;
 mod audit;
 mod calibration;
+mod errors;
 mod hits;
 mod plan;
 
 use serde::Serialize;
 
-pub(crate) use accuracy::Record;
 pub use accuracy::{Accuracy, ClassAccuracy};
 pub use audit::{Audit, Check, Finding, Order};
+pub use errors::{ErrorRate, Foreseen};
 pub use hits::HitRate;
 pub use plan::{Claim, Learning, Plan};
 

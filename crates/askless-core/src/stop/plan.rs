@@ -13,6 +13,10 @@ use super::audit::{Audit, BETS, Finding};
 /// The amounts of clean-up and of draws that are tried grow by these factors.
 const GROWTH: [f64; 2] = [1.2, 1.04];
 
+/// Draws show how good the labels are, which clean-up does not. So labels get the least clean-up that makes the
+/// total no more than this many times the lowest.
+const SLACK: f64 = 1.06;
+
 /// What is to be shown of the rows that have no answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
@@ -70,21 +74,24 @@ impl Plan {
     pub fn new(audit: &Audit, claim: Claim, risks: &[f32], learning: Option<Learning>) -> Self {
         let (urn, tails) = (audit.unasked(), Tails::new(risks, audit.unasked()));
         let mut past = Past { audit, claim, open: audit.count(Finding::Open), wealths: HashMap::new() };
-        let mut best = Self { clean_up: urn, draws: 0 };
+        let slack = if matches!(claim, Claim::Labels { .. }) { SLACK } else { 1.0 };
+        let (mut plans, mut lowest) = (Vec::new(), urn);
         for clean_up in amounts(GROWTH[0]) {
-            if clean_up >= best.total() {
+            if clean_up >= lowest {
                 break;
             }
             let gain = learning.map_or(1.0, |Learning { answers, decay }| {
                 (1.0 + clean_up as f64 / answers.max(1) as f64).powf(-decay)
             });
             let (found, left) = (tails.after(0) - tails.after(clean_up), gain * tails.after(clean_up));
-            let mut draws = amounts(GROWTH[1]).take_while(|draws| clean_up + draws < best.total());
+            let mut draws = amounts(GROWTH[1]).take_while(|draws| clean_up + draws < lowest);
             if let Some(draws) = draws.find(|&draws| past.suffices(urn - clean_up, found, left, draws)) {
-                best = Self { clean_up, draws };
+                lowest = clean_up + draws;
+                plans.push(Self { clean_up, draws });
             }
         }
-        best
+        let chosen = plans.into_iter().find(|plan| plan.total() as f64 <= slack * lowest as f64);
+        chosen.unwrap_or(Self { clean_up: urn, draws: 0 })
     }
 
     /// The answers in all.

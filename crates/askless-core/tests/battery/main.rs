@@ -3,10 +3,12 @@
 
 mod asking;
 mod auto;
+mod certifying;
 mod data;
 mod hard_data;
 mod harness;
 mod learning;
+mod looking_back;
 mod nonlinear;
 mod numbers;
 mod parser;

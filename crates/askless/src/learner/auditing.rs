@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use askless_core::stop::{Audit, Claim, Finding, Learning, Order, Plan};
-use askless_core::{ClassId, RowId};
+use askless_core::stop::{Audit, Claim, ErrorRate, Finding, Learning, Order, Plan};
+use askless_core::{ClassId, Guess, RowId};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::ask::taken;
@@ -15,6 +16,8 @@ use super::{Learner, Question};
 use crate::Result;
 use crate::names::CHECK;
 use crate::project::{Act, ActId, Asked, Entry, Event, Freeze, Labels, Standing};
+
+const LEAST_SURE: &str = "the least sure of the rows that are left";
 
 /// With fewer answers, the model cannot say how good it is.
 const ENOUGH: usize = 20;
@@ -70,10 +73,13 @@ impl Learner {
         let course = if count > 0 { self.course(included, DECAY)? } else { None };
         let Some(course) = course else { return Ok(None) };
         let Course { freeze, mut owed, urn, plan } = course;
-        let (earlier, is_blind) =
-            (self.project.ledger().trail().traces().len(), self.readings().next().is_some());
+        let ledger = self.project.ledger();
+        let (answers, earlier) = (ledger.answers().len(), ledger.trail().traces().len());
         let begins = freeze.is_none() && plan.draws > 0 && 2 * plan.clean_up <= count;
-        if !(is_blind || begins) {
+        let is_blind = begins || self.readings().next().is_some();
+        // A strategy asks what teaches most. Near the end it pays better to ask what is likeliest to be wrong.
+        let is_near = self.settings.stop.max_error.is_some() && plan.draws > 0 && plan.clean_up < answers;
+        if !(is_blind || is_near) {
             return Ok(None);
         }
         let draws = freeze.is_some() || begins;
@@ -87,15 +93,26 @@ impl Learner {
 
         let new = if begins { Some(self.freeze()?) } else { None };
         let frozen = new.as_ref().or(freeze.as_deref());
-        let risks = self.risks(&rows.iter().map(|(row, _)| *row).collect::<Vec<_>>(), frozen)?;
-        let question = |((row, drawn), risk): ((RowId, bool), f32)| {
-            let guess = frozen
-                .and_then(|freeze| freeze.label(row))
-                .map(|label| (label.into(), f64::from(1.0 - risk)));
-            (row, Asked { guess, ..Asked::because(CHECK) }, drawn && draws)
+        let mut guesses = Vec::new();
+        if self.settings.stop.max_error.is_some() {
+            guesses = self.labels_for(&rows.iter().map(|(row, _)| *row).collect::<Vec<_>>(), frozen)?.0;
+        }
+        let question = |(at, (row, drawn)): (usize, (RowId, bool))| {
+            let guess = guesses.get(at).map(|guess| {
+                let class = frozen.and_then(|freeze| freeze.label(row));
+                (
+                    class.unwrap_or_else(|| self.project.ledger().class(guess.class)).into(),
+                    guess.confidence.into(),
+                )
+            });
+            (
+                row,
+                Asked { guess, ..Asked::because(if is_blind { CHECK } else { LEAST_SURE }) },
+                drawn && draws,
+            )
         };
         Ok(Some(Checks {
-            questions: rows.into_iter().zip(risks).map(question).collect(),
+            questions: rows.into_iter().enumerate().map(question).collect(),
             freeze: new,
             earlier,
         }))
@@ -181,14 +198,20 @@ impl Learner {
         } else if self.settings.stop.recall.is_some() {
             return self.hit_risks(rows);
         }
-        let ledger = self.project.ledger();
+        let (guesses, rate) = self.labels_for(rows, freeze)?;
+        Ok(guesses.par_iter().with_min_len(SAMPLE).map(|guess| rate.chance(guess.confidence)).collect())
+    }
+
+    /// Each row's frozen label, or else the model's, with the model's probability of it.
+    fn labels_for(&mut self, rows: &[RowId], freeze: Option<&Freeze>) -> Result<(Vec<Guess>, ErrorRate)> {
+        let (ledger, foreseen) = (self.project.ledger(), self.foreseen());
         let progress = ledger.progress();
         let numbers: HashMap<&str, ClassId> =
             progress.answers.iter().map(|it| (ledger.class(it.class), it.class)).collect();
-        let label = |freeze: &Freeze, row| numbers.get(freeze.label(row)?).copied();
-        let labels: Option<Vec<Option<ClassId>>> =
-            freeze.map(|freeze| rows.iter().map(|&row| label(freeze, row)).collect());
-        self.with_classifier(&progress, |core, progress| core.risks(progress, rows, labels.as_deref()))
+        // A frozen class may have lost all its answers since, and a row added since has no frozen label.
+        let label = |&row| Some(numbers.get(freeze?.label(row)?).copied().unwrap_or(ClassId(u32::MAX)));
+        let labels: Vec<Option<ClassId>> = rows.iter().map(label).collect();
+        self.with_classifier(&progress, |core, progress| core.guesses(progress, &foreseen, rows, &labels))
     }
 
     fn freeze(&mut self) -> Result<Freeze> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use askless_core::regression::{Assessment, ErrorEstimate, Replayed};
-use askless_core::stop::Estimate;
+use askless_core::stop::{Estimate, Foreseen};
 use askless_data::Table;
 use serde::Serialize;
 
@@ -95,12 +95,25 @@ impl Learner {
         } else if let Some(test) = self.settings.test.clone() {
             return self.tested_accuracy(&test).map(Some);
         }
-        let Some(found) = self.with_classifier(&ledger.progress(), askless_core::Learner::accuracy)? else {
+        let foreseen = self.foreseen();
+        let Some(found) =
+            self.with_classifier(&ledger.progress(), |core, progress| core.accuracy(progress, &foreseen))?
+        else {
             return Ok(None);
         };
         let named =
             found.classes.iter().map(|it| (self.project.ledger().class(it.class), (it.share, it.recognised)));
         Ok(Some(self.described(found.overall, None, &named.collect())))
+    }
+
+    /// For each answer, what the model said of its row when it was asked.
+    pub(super) fn foreseen(&self) -> Vec<Option<Foreseen>> {
+        let ledger = self.project.ledger();
+        let of = |row| {
+            let (guess, confidence) = ledger.trail().guess(row)?;
+            Some(Foreseen { confidence: confidence as f32, right: ledger.class_of(row) == Some(guess) })
+        };
+        ledger.answers().iter().map(|answer| of(answer.row)).collect()
     }
 
     fn tested_accuracy(&mut self, test: &Table) -> Result<Accuracy> {
@@ -172,14 +185,11 @@ impl Learner {
 
     /// Each round in which some question had a predicted class.
     pub(super) fn class_rounds(&self) -> Vec<RoundMatch> {
-        let ledger = self.project.ledger();
-        let ends = ledger.rounds().iter().copied().chain([ledger.answers().len()]);
-        let round = |(start, answered): (usize, usize)| {
-            let mut round = RoundMatch::ending_at(answered);
-            for answer in &ledger.answers()[start..answered] {
-                let Some((guess, confidence)) = ledger.trail().guess(answer.row) else { continue };
-                round.count(ledger.class_of(answer.row) == Some(guess), confidence);
-            }
+        let foreseen = self.foreseen();
+        let ends = self.project.ledger().rounds().iter().copied().chain([foreseen.len()]);
+        let round = |(start, end): (usize, usize)| {
+            let mut round = RoundMatch::ending_at(end);
+            foreseen[start..end].iter().flatten().for_each(|it| round.count(it.right, it.confidence.into()));
             round
         };
         [0].into_iter().chain(ends.clone()).zip(ends).map(round).filter(|round| round.predicted > 0).collect()

@@ -1,5 +1,6 @@
 //! The library as a Rust caller uses it. The command line's tests cover the verbs themselves.
 
+mod claims;
 mod custom;
 mod desk;
 mod learner;

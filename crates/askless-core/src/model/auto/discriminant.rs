@@ -11,9 +11,11 @@ use faer::Mat;
 use crate::geometry::View;
 use crate::numeric::{Random, eigen, to_matrix};
 use crate::source::map_tiles;
-use crate::{Grid, Result, RowId, Tile, Training};
+use crate::{Features, Grid, Result, RowId, Tile, Training};
 
 const SAMPLE: usize = 1500;
+/// The rows to be predicted stand in for the pool, if they are at least this many.
+const FEWEST: usize = 200;
 /// The share of the mean variance added in every direction.
 const RIDGE: f64 = 0.1;
 /// Keeps directions that part no class means, since they may still shape the boundary.
@@ -29,16 +31,18 @@ pub(super) fn projection(
 ) -> Result<Vec<f32>> {
     let (pool, mut random) = (training.pool, Random::new(training.seed));
     let answered = random.sample(training.rows.len(), SAMPLE);
+    let unlabelled = training.targets.filter(|targets| targets.rows() >= FEWEST).unwrap_or(pool.features());
     let others: Vec<RowId> =
-        random.sample(pool.rows(), SAMPLE).into_iter().map(|row| RowId(row as u32)).collect();
+        random.sample(unlabelled.rows(), SAMPLE).into_iter().map(|row| RowId(row as u32)).collect();
     let known = |class: usize, at: usize| f32::from(training.classes[answered[at]] == class as u32);
     let mut parts = vec![Grid::from_fn(training.class_count, answered.len(), known)];
-    parts
-        .extend(map_tiles(pool.features(), &others, Tile::ROWS, training.interrupt, |tile| Ok(guess(tile)))?);
+    parts.extend(map_tiles(unlabelled, &others, Tile::ROWS, training.interrupt, |tile| Ok(guess(tile)))?);
     let shares = to_matrix(&Grid::beside(&parts));
-    let rows: Vec<RowId> = answered.iter().map(|&at| training.rows[at]).chain(others).collect();
-    let mut values = to_matrix(&view.points(pool.only(blocks).tile(&rows)).dense);
-    let (count, size) = (rows.len() as f64, values.ncols());
+    let rows: Vec<RowId> = answered.iter().map(|&at| training.rows[at]).collect();
+    let points =
+        |features: &Features, rows| view.points(Tile { features: &features.only(blocks), rows }).dense;
+    let mut values = to_matrix(&Grid::beside(&[points(pool.features(), &rows), points(unlabelled, &others)]));
+    let (count, size) = (values.nrows() as f64, values.ncols());
     for column in values.col_iter_mut() {
         let mean = column.sum() / count;
         column.iter_mut().for_each(|value| *value = (*value - mean) / count.sqrt());

@@ -31,10 +31,13 @@ impl Learner {
 
     fn learning_curve(&mut self) -> Result<Chart> {
         let (whole, mut points) = (self.project.ledger().progress(), Vec::new());
+        let foreseen = self.foreseen();
         for count in checkpoints(whole.answers.len(), 1) {
             let rounds = whole.rounds.iter().copied().filter(|&end| end < count).chain([count]).collect();
             let progress = Progress { answers: whole.answers[..count].into(), rounds, ..whole.clone() };
-            if let Some(accuracy) = self.with_classifier(&progress, askless_core::Learner::accuracy)? {
+            if let Some(accuracy) =
+                self.with_classifier(&progress, |core, progress| core.accuracy(progress, &foreseen))?
+            {
                 let found = accuracy.overall;
                 points.push(Point::new(count as f64, found.estimate).within(found.low, found.high));
             }
