@@ -113,7 +113,7 @@ def _simulation(
 
 def _process(name: str, answers: int, strategy: str, times: float, peers: tuple[str, ...]) -> Case:
     rounds = 1 if answers > 200 else 3
-    work = Work(0, 8, model="gp:kernel=rbf", strategy=strategy, answers=answers, batch=1, rounds=rounds)
+    work = Work(0, 8, model="auto", strategy=strategy, answers=answers, batch=1, rounds=rounds)
     return Case(name, "process", work, peers, (Faster(times, peers),))
 
 

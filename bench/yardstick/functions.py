@@ -55,9 +55,39 @@ def _gramacy(unit: Array) -> Array:
     return np.asarray(a * np.exp(-a * a - b * b))
 
 
+def _exchanger(unit: Array) -> Array:
+    """The heat passed by a counterflow exchanger."""
+    hot, cold, area, film, fouling, gap = scaled(
+        unit, (0.5, 3), (0.5, 3), (2, 12), (800, 4000), (0, 5e-4), (20, 80)
+    )
+    least, ratio = 4180 * np.minimum(hot, cold), np.minimum(hot, cold) / np.maximum(hot, cold) * 0.999999
+    units = area / (1 / (film * hot**0.8) + 1 / (film * cold**0.8) + fouling) / least
+    decay = np.exp(-units * (1 - ratio))
+    return np.asarray(least * gap * (1 - decay) / (1 - ratio * decay))
+
+
+def _reactor(unit: Array) -> Array:
+    """The yield of B in a stirred tank in which A turns into B, and B into C."""
+    heat, stay, feed, catalyst, poison = scaled(unit, (320, 400), (1, 30), (0.5, 2), (0.2, 1), (0, 0.3))
+    first = 0.3 * catalyst * (1 - poison) * np.exp(5000 * (1 / 360 - 1 / heat)) * stay
+    second = 0.04 * np.exp(7500 * (1 / 360 - 1 / heat)) * stay
+    return np.asarray(feed * first / ((1 + first) * (1 + second)))
+
+
+def _mount(unit: Array) -> Array:
+    """The share of a vibration that a damped spring passes on."""
+    mass, spring, damping, pace = scaled(unit, (8, 16), (2000, 6000), (0.2, 0.5), (10, 40))
+    ratio = pace / np.sqrt(spring / mass)
+    return np.asarray(np.hypot(1, 2 * damping * ratio) / np.hypot(1 - ratio**2, 2 * damping * ratio))
+
+
 PROBLEMS = {
     "borehole": Problem(_borehole, inputs=8, budget=80),
     "piston": Problem(_piston, inputs=7, budget=80),
     "ishigami": Problem(_ishigami, inputs=3, budget=80),
     "gramacy": Problem(_gramacy, inputs=2, budget=60),
+    # No setting was chosen with these in view.
+    "exchanger": Problem(_exchanger, inputs=6, budget=80),
+    "reactor": Problem(_reactor, inputs=5, budget=80),
+    "mount": Problem(_mount, inputs=4, budget=80),
 }

@@ -92,9 +92,12 @@ impl Calibration {
         let scale = moments(&errors.iter().flat_map(|&error| [error, -error]).collect::<Vec<_>>()).1;
         let (count, tail) = (checks as f64, errors[(checks * 19).div_ceil(20) - 1] / REACH);
         let found = (30.0 * scale + count * tail) / (30.0 + count);
+        // A table's questions go where the model most overstates its doubt, so few of them cannot narrow it.
+        let (margin, least) =
+            if data.simulated { (UNSEEN, 0.1) } else { (1.0, 1.0 - 0.5 * count / (count + 100.0)) };
         let (usual, doubt) = USUAL;
-        let widening = if data.simulated { UNSEEN } else { 1.0 }
-            * ((count * found.max(0.1).ln() + doubt * usual.ln()) / (count + doubt)).exp();
+        let widening =
+            margin * ((count * found.max(least).ln() + doubt * usual.ln()) / (count + doubt)).exp();
         Ok(Self { widening, checks })
     }
 }
@@ -218,10 +221,17 @@ impl Surrogate {
     }
 
     pub(super) fn describe(&self) -> String {
-        let part = |member: &Member| format!("{:.0}% {}", 100.0 * member.weight, member.description);
+        let part = |Member { weight, description, .. }: &Member| {
+            let form = description.split(['(', ')']).nth(1).unwrap_or(description);
+            format!("{:.0}% {form}", 100.0 * weight)
+        };
         let own = match &self.members[..] {
             [only] => only.description.clone(),
-            members => members.iter().map(part).collect::<Vec<_>>().join(", "),
+            members => {
+                let parts = members.iter().map(part).collect::<Vec<_>>().join("; ");
+                let inducing = members[0].description.split(')').nth(1).unwrap_or_default();
+                format!("an average of Gaussian processes ({parts}){inducing}")
+            }
         };
         match &self.below {
             None => own,

@@ -134,7 +134,25 @@ fn auto_notices_noise_that_varies() {
         let noise = |x: f64| 0.07 * (growth * (x - 0.5)).exp();
         study.tell(&scatter(100, 1), |x| (12.0 * x[0]).sin() + noise(x[0]) * draws.next().unwrap());
         let relies_on = study.assess().relies_on;
-        let leader = relies_on.split(')').next().unwrap();
+        let leader = relies_on.split(';').next().unwrap();
         assert_eq!(leader.contains("varying noise"), varies, "{relies_on}");
+    }
+}
+
+#[test]
+fn ensembles_discount_answers_that_come_with_much_noise() {
+    for model in ["forest", "boosting", "network"] {
+        let error = |is_given: bool| {
+            let answer = |(at, x): (usize, Vec<f64>)| {
+                let noise = if at % 3 == 0 { 3.0 } else { 0.01 };
+                let reading =
+                    Reading { value: wave(&x) + noise * jitter(at), noise: is_given.then_some(noise) };
+                Answer { readings: vec![Some(reading)], place: Place::Point(x) }
+            };
+            let mut study = Study::of(space(&[UNIT; 2]), model, "auto");
+            study.progress.tell(scatter(120, 2).into_iter().enumerate().map(answer));
+            study.error(&scatter(320, 2)[120..], wave)
+        };
+        assert!(error(true) < 0.6 * error(false), "{model}");
     }
 }

@@ -118,8 +118,10 @@ fn class_accuracies(status: &Status) -> Option<Panel> {
         let value = between(class.low, class.high, |share| percent((100.0 * share).round() / 100.0));
         Bar { label: class.name.clone(), whole: class.high, part: class.low, value }
     });
-    let caption =
-        format!("The share of a class's rows that get that class. {}", some_of("weakest", classes.len()));
+    let caption = format!(
+        "The interval for the share of a class's rows that get that class. {}",
+        some_of("weakest", classes.len())
+    );
     Panel::bars("Accuracy in each class", &caption, bars.collect())
 }
 

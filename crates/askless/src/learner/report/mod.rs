@@ -9,7 +9,7 @@ mod surrogates;
 
 use super::{Learner, Status};
 use crate::report::{Figure, Page};
-use crate::wording::{amount, counted, grouped, percent, rounded};
+use crate::wording::{amount, counted, grouped, percent, rounded, shortened};
 use crate::{Report, Result};
 
 /// A curve is read at up to this many numbers of answers, each this share of the next.
@@ -94,10 +94,9 @@ fn figures(status: &Status) -> Vec<Figure> {
         ));
     }
     if let Some(best) = &status.best {
-        figures
-            .extend(best.value.map(|value| {
-                Figure::new("Best so far", amount(value), format!("row {}", best.ids.concat()))
-            }));
+        figures.extend(best.value.map(|value| {
+            Figure::new("Best so far", shortened(value, 6), format!("row {}", best.ids.concat()))
+        }));
         let on_front = format!("{} on the front", counted(best.ids.len(), "result"));
         figures.extend(best.hypervolume.map(|volume| Figure::new("Hypervolume", rounded(volume), on_front)));
     }

@@ -48,7 +48,7 @@ impl Learner {
                 against_actual(replay.predictions),
                 sensitivities(output),
             ];
-            let lead = output.relies_on.as_ref().map_or(String::new(), |model| format!("From {model}."));
+            let lead = output.relies_on.as_ref().map_or(String::new(), |model| format!("It is {model}."));
             page.add(&format!("The model of {name}"), &lead, panels);
             let lead = format!("One input moves, and the others stay {through}. Bands are 95% intervals.");
             page.add(
@@ -136,7 +136,7 @@ fn sensitivities(output: &OutputStatus) -> Option<Panel> {
         part: index.first_order,
         value: format!("{:.0}%", 100.0 * index.total),
     });
-    let caption = "Sobol indices: the share of the variance that an input has a part in. The dark part is its own; the \
-                   light part comes of acting together with others.";
+    let caption = "Sobol indices: the share of the variance that an input has a part in. The solid part is its own; the \
+                   pale part comes of acting together with others.";
     Panel::bars("Sensitivity", caption, bars.collect())
 }
