@@ -15,6 +15,7 @@ from . import _native
 from ._classifier import Classifier
 from ._functions import select, set_threads
 from ._learner import Learner, open
+from ._optimum import Best
 from ._page import Page, demo
 from ._questions import Questions
 from ._records import Ran, Status, Told
@@ -40,6 +41,7 @@ __all__ = [
     "AnswerError",
     "AsklessError",
     "AsklessWarning",
+    "Best",
     "Classifier",
     "Curves",
     "DataError",

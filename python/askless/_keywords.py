@@ -7,7 +7,7 @@ import operator
 from collections.abc import Mapping, Set
 from typing import Any
 
-from . import _columns, _kinds, _native
+from . import _columns, _kinds, _native, _optimum
 from ._labels import Labels
 from .errors import SettingsError
 
@@ -76,6 +76,7 @@ def settings(
     *,
     find: str | Mapping[Any, Any] | None = None,
     regress: Any = (),
+    optimum: dict[str, Any] | None = None,
     threshold: Mapping[Any, float] | None = None,
     inputs: Mapping[Any, Any] | None = None,
     region: Any = None,
@@ -100,6 +101,7 @@ def settings(
             "classify": None if classify is None else str(classify),
             "find": _wanted(find),
             "regress": [str(name) for name in _columns.vector(regress, "regress")],
+            "optimum": optimum or _optimum.keywords(),
             "threshold": [(str(name), value) for name, value in (threshold or {}).items()],
             "inputs": [(str(name), _written(name, values)) for name, values in (inputs or {}).items()],
             "region": [(str(name), p if isinstance(p, str) else ",".join(p)) for name, p in parts.items()],

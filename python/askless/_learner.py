@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
-from . import _columns, _custom, _keywords, _kinds, _native, _page
+from . import _columns, _custom, _keywords, _kinds, _native, _optimum, _page
 from ._labels import Labels
 from ._pool import Pool
 from ._questions import Questions
@@ -49,6 +49,16 @@ class Learner:
     find
         The goal of finding hits: the rows of a class, as ``"include=yes"`` or ``{"include": True}``, or those
         past a value, as ``"pIC50>7"``.
+    minimize, maximize
+        The goal of the best value of an output or, with several, their Pareto front. ``"cost<18"`` or
+        ``{"cost": 18}`` gives the worst value of interest.
+    output, constraint
+        Further outputs, and formulas that the inputs or outputs must satisfy, such as ``"a + b <= 8"``.
+    fidelity
+        Ways of answering and their costs, such as ``{"coarse": 1, "fine": 10}``. The last is the truth.
+    cost, value
+        What an answer costs and is worth: a formula, or a function that takes inputs by name. A value may
+        also take outputs and ``best``. A cost of ``"time"``, or the name of a number in the answer, is learned.
     region
         Where a surrogate has to be accurate: a dict with parts of some inputs, such as ``(2, 3)`` or
         ``"normal:2.5,0.1"``, or an array, frame or file of rows.
@@ -106,6 +116,13 @@ class Learner:
         classify: str | None = None,
         find: str | Mapping[str, Any] | None = None,
         regress: str | Sequence[str] = (),
+        minimize: _optimum.Objectives = (),
+        maximize: _optimum.Objectives = (),
+        output: str | Sequence[str] = (),
+        constraint: str | Sequence[str] = (),
+        fidelity: _optimum.Fidelity | None = None,
+        cost: _optimum.Function | None = None,
+        value: _optimum.Function | None = None,
         threshold: Mapping[str, float] | None = None,
         region: Any = None,
         noise: float | Mapping[str, float] | None = None,
@@ -126,6 +143,7 @@ class Learner:
         labels = Labels()
         numbers: dict[str, Any] = {
             "regress": regress,
+            "optimum": _optimum.keywords(minimize, maximize, output, constraint, fidelity, cost, value),
             "threshold": threshold,
             "region": region,
             "noise": noise,
@@ -270,7 +288,6 @@ class Learner:
         oracle: Callable[..., Any] | Sequence[str | os.PathLike[str]],
         budget: float | None = None,
         *,
-        cost: str | None = None,
         max_time: float | None = None,
         target_error: Tolerance | None = None,
         min_score: float | None = None,
@@ -293,9 +310,9 @@ class Learner:
             A function that takes the inputs by name, or else the question as a dict (for an array pool, the
             row). It returns a number, a class, or several outputs as a dict or a tuple. An exception, None or
             NaN is a failed run. Or a command as a list of words, as for ``askless run``.
-        budget, cost
+        budget
             The most runs, counting the learner's earlier ones and those that fail; or the most cost, if
-            ``cost`` names a column of the pool or a key of the answer.
+            the learner has a ``cost`` or a ``fidelity``.
         max_time, target_error, min_score
             Other stop rules: seconds after which no run starts, and those of ``Learner``.
         jobs, executor
@@ -321,7 +338,6 @@ class Learner:
 
         limits: dict[str, Any] = {
             "budget": budget,
-            "cost": cost,
             "max_time": max_time,
             "min_score": min_score,
         }
@@ -380,6 +396,33 @@ class Learner:
         for counted in status.classes:
             counted["name"] = self._labels.value(counted["name"])
         return status
+
+    def best(self, n: int = 1, *, predicted: bool = False, output: PathLike | None = None) -> Any:
+        """The ``n`` best feasible results or the Pareto front, as a table; in a search, the hits.
+
+        With ``predicted``, they are the best by the model, which discounts luck and may name places not yet
+        tried. ``output`` is a file to which to write the table too.
+
+        Examples
+        --------
+        >>> import askless
+        >>> bowl = askless.Learner(inputs={"x": (0, 3)}, minimize="y")
+        >>> ran = bowl.run(lambda x: (x - 1) ** 2, budget=12)
+        >>> bowl.best()["x"].round(2).tolist()
+        [1.0]
+        """
+        table = self._heed(self._native.best(_keywords.count(n, "n", least=1)))[3 if predicted else 2]
+        if output is not None:
+            self._native.check_sheet_path(output)
+            table.write(output)
+        return _optimum.table(self._pool.kind, table)
+
+    def best_details(self, n: int = 1) -> _optimum.Best:
+        """The observed and the predicted best together, with the front's uncertainty and each record."""
+        json, text, *_ = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
+        best = _optimum.Best(parse(json))
+        best._text = text
+        return best
 
     def predict(self, rows: Any, *, output: PathLike | None = None) -> Any:
         """The rows with ``NAME_predicted`` and a ``NAME_p_CLASS`` for each class, as the kind that they are.
@@ -444,17 +487,21 @@ def open(
     model: str | _custom.ProbabilisticClassifier | None = None,
     strategy: str | _custom.Score | None = None,
     encode: bool | None = None,
+    cost: _optimum.Function | None = None,
+    value: _optimum.Function | None = None,
 ) -> Learner:
     """Open a project that ``Learner(path=...)`` or ``askless init`` made.
 
-    ``model`` and ``strategy`` replace those of ``askless.toml`` for this learner. A model or score of your
-    own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
+    ``model``, ``strategy``, ``cost`` and ``value`` replace those of ``askless.toml`` for this learner. Code of
+    your own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
     """
     native, _ = _native.Learner.open(path)
     pool, labels = Pool(native, _kinds.kind_of(native.pool())), Labels()
     own = _custom.model_for(model, pool.kind, labels, encode)
     if model is not None or strategy is not None:
         native.use_methods(pool.settings.using(own, _custom.strategy_for(strategy, pool.kind, labels)))
+    if cost is not None or value is not None:
+        native.use_functions(_optimum.function(cost), _optimum.function(value))
     learner = Learner.__new__(Learner)
     learner._start(pool, labels, pool.settings.model if model is None else model, own)
     return learner

@@ -29,6 +29,11 @@ class Questions:
         return self.positions if self._pool is None else self._pool.ids(self.positions)
 
     @cached_property
+    def fidelities(self) -> list[str | None]:
+        """The level at which each is to be answered, if there are levels."""
+        return self._native.fidelities()
+
+    @cached_property
     def reasons(self) -> list[str]:
         """Why each row is asked."""
         return self._native.reasons()

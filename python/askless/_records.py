@@ -79,6 +79,10 @@ class Status(Record):
     ending: str | None
     #: For each output: its ``name``, estimated ``error``, ``noise``, ``sobol`` indices and ``wild`` answers.
     outputs: list[dict[str, Any]]
+    #: The best so far: its ``ids``, and its ``value`` or the front's ``hypervolume``.
+    best: dict[str, Any] | None
+    #: For each ``fidelity``: how many are ``answered``, and at what ``cost``.
+    spend: list[dict[str, Any]]
     #: Each class's ``name``, and how many rows are ``answered`` with it.
     classes: list[dict[str, Any]]
     #: Who has labelled on the page: ``labellers``, their ``overlap``, its ``alpha`` and ``disagreements``.

@@ -58,15 +58,19 @@ class Caller:
         self.function, self._pool, self._labels = function, pool, labels
         settings = pool.settings
         self._names = None if isinstance(pool.kind, _kinds.Matrix) else pool.learner.pool().names()
-        self._keywords = _keywords_of(function, self._names or [], settings.id_column)
+        self._level = ["fidelity"] if settings.has_levels else []
+        names = [] if self._names is None else list(dict.fromkeys([*self._names, *self._level]))
+        self._keywords = None if self._level and not names else _keywords_of(function, names, settings.id_column)
 
     def arguments(self, job: _native.Job) -> Call:
         if self._names is None and self._keywords is None:
-            return (self._pool.rows(np.array([job.position]))[0],), {}
+            level = [json.loads(job.json())[name] for name in self._level]
+            return (self._pool.rows(np.array([job.position]))[0], *level), {}
         question = self._pool.kind.typed(json.loads(job.json()))
         if self._keywords is not None:
             return (), {name: question[name] for name in self._keywords}
-        return ({name: question[name] for name in self._pool.settings.inputs or question},), {}
+        names = self._names if self._pool.settings.inputs else None
+        return ({name: question[name] for name in names or question},), {}
 
     def answer(self, returned: Any) -> str:
         """JSON, in which all that is no answer is left for the library to refuse."""

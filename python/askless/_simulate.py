@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _columns, _custom, _display, _keywords, _kinds, _native
+from . import _columns, _custom, _display, _keywords, _kinds, _native, _optimum
 from ._labels import Labels
 from ._learner import Embed, PathLike, Role
 from ._records import Record, parse
@@ -73,6 +73,8 @@ def simulate(
     classify: str | None = None,
     find: str | Mapping[str, Any] | None = None,
     regress: Any = (),
+    minimize: str | Sequence[str] = (),
+    maximize: str | Sequence[str] = (),
     threshold: Mapping[str, float] | None = None,
     region: Any = None,
     noise: float | Mapping[str, float] | None = None,
@@ -124,10 +126,11 @@ def simulate(
     True
     """
     labels = Labels()
-    if classify is None and find is None and len(_columns.vector(regress, "regress")) == 0 and not threshold:
+    goals = (find, len(_columns.vector(regress, "regress")), threshold, minimize, maximize)
+    if classify is None and not any(goals):
         classify = "label"
     numbers: dict[str, Any] = {"regress": regress, "threshold": threshold, "region": region, "noise": noise}
-    numbers.update(embed=embed, images=images)
+    numbers.update(optimum=_optimum.keywords(minimize, maximize), embed=embed, images=images)
     settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, find=find, **numbers)
     table, kind, _ = _kinds.load(data, "the table", settings)
     for name, cells in ({} if answers is None else _kinds.answer_columns(answers, settings.outputs)).items():

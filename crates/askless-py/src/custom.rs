@@ -37,7 +37,7 @@ fn external(error: PyErr) -> Error {
     Error::External(Box::new(error))
 }
 
-fn in_python<T>(call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
+pub fn in_python<T>(call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
     Python::attach(call).map_err(external)
 }
 

@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use crate::call::{json, watched};
 use crate::classifier::{Classifier, Predictions};
 use crate::errors::bad_model;
+use crate::optimum::Given;
 use crate::settings::Settings;
 use crate::table::Table;
 
@@ -26,6 +27,10 @@ impl Questions {
 
     fn reasons(&self) -> Vec<&str> {
         self.0.iter().map(|question| question.reason.as_str()).collect()
+    }
+
+    fn fidelities(&self) -> Vec<Option<&str>> {
+        self.0.iter().map(|question| question.fidelity.as_deref()).collect()
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f32>> {
@@ -107,6 +112,10 @@ impl Learner {
         self.call(py, |learner| learner.use_methods(settings.0.model.clone(), settings.0.strategy.clone()))
     }
 
+    fn use_functions(&self, py: Python<'_>, cost: Option<Given>, value: Option<Given>) -> Noted<()> {
+        self.call(py, |learner| learner.use_functions(cost.map(Into::into), value.map(Into::into)))
+    }
+
     fn settings(&self, py: Python<'_>) -> PyResult<Settings> {
         self.look(py, |learner| Settings(learner.settings().clone()))
     }
@@ -177,6 +186,12 @@ impl Learner {
         let (status, notes) =
             self.call(py, if fit { askless::Learner::status } else { askless::Learner::counts })?;
         Ok(((json(&status)?, status.to_string()), notes))
+    }
+
+    /// The best as JSON and as text, and the tables of the observed and the predicted.
+    fn best(&self, py: Python<'_>, count: usize) -> Noted<(String, String, Table, Table)> {
+        let (best, notes) = self.call(py, |learner| learner.best(count))?;
+        Ok(((json(&best)?, best.to_string(), Table(best.observed.table), Table(best.predicted.table)), notes))
     }
 
     fn predict(&self, py: Python<'_>, rows: &Table) -> Noted<Predictions> {

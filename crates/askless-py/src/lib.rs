@@ -10,6 +10,7 @@ mod custom;
 mod errors;
 mod functions;
 mod learner;
+mod optimum;
 mod page;
 mod run;
 mod settings;

@@ -22,6 +22,7 @@ struct Keywords {
     classify: Option<String>,
     find: Option<String>,
     regress: Vec<String>,
+    optimum: crate::optimum::Optimum,
     threshold: Vec<(String, f64)>,
     inputs: Vec<(String, Values)>,
     region: Vec<(String, String)>,
@@ -62,6 +63,7 @@ impl Settings {
         settings.noise = PerOutput::noises(&keywords.noise).map_err(exception)?;
         settings.stop.target_error = PerOutput::target_errors(&keywords.target_error).map_err(exception)?;
         settings.find = keywords.find.as_deref().map(str::parse).transpose().map_err(exception)?;
+        keywords.optimum.apply(&mut settings).map_err(exception)?;
         settings.classes = keywords.classes;
         settings.id = keywords.id;
         settings.ignore = keywords.ignore;
@@ -89,6 +91,11 @@ impl Settings {
     #[getter]
     fn inputs(&self) -> Vec<&String> {
         self.0.inputs.iter().map(|input| &input.name).collect()
+    }
+
+    #[getter]
+    fn has_levels(&self) -> bool {
+        !self.0.fidelity.is_empty()
     }
 
     #[getter]

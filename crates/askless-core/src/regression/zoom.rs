@@ -43,7 +43,7 @@ impl Zoom {
             .iter()
             .position(|(_, answer)| answer.is_feasible(&goal.aims) && domain.allows(&answer.place))?;
         let (sites, neighbours) =
-            (domain.sites(ranked.iter().map(|(_, answer)| &answer.place)), 2 * space.inputs().len() + 3);
+            (domain.sites(ranked.iter().map(|(_, answer)| &answer.place)), 3 * space.inputs().len() + 2);
         if ranked.len() < neighbours + 4 || objective.noise(&sites.select(&[best])) > EXACT * objective.spread
         {
             return None;

@@ -57,8 +57,8 @@ impl<S: Score> Batcher for Greedy<S> {
             else {
                 break;
             };
-            supposed.push((round.domain.sites([&place]), 0..goal.level_of(&place) + 1));
             round.pick(place, score.reason(), Some(worth / round.outputs.len() as f64));
+            supposed.extend(round.waiting().last().map(|place| (round.domain.sites([place]), 0..goal.level_of(place) + 1)));
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What every strategy owes the fidelities, whatever its score says.
 //!
 //! The start is nested: a design at the cheapest level, and a few of its places again at each dearer one.
-//! After it, spending is kept within bounds, since a model built on few true answers may trust a cheap
+//! A cheap level that helps goes on being asked wherever the top one is. And spending is kept within bounds, since a model built on few true answers may trust a cheap
 //! level too much, or too little.
 
 use std::ops::Range;
@@ -20,6 +20,11 @@ const CHEAP_START: (f64, usize) = (1.5, 6);
 const LEAST_SPENT: f64 = 0.04;
 /// The most, with few true answers and with more than so many.
 const MOST_SPENT: (f64, f64, usize) = (0.8, 2.0, 5);
+
+/// A level that costs at most this share of the top one is also asked at so many of that one's latest places.
+const NESTED: f64 = 0.25;
+const RECENT: usize = 32;
+const COMPARES: &str = "compares the fidelities";
 
 impl Round<'_> {
     /// For each level, the questions asked so far, and about what they cost.
@@ -50,6 +55,32 @@ impl Round<'_> {
         let is_starved =
             |&level: &usize| level < top && spent[level] + self.usual_costs[level] < LEAST_SPENT * spent[top];
         if laps == 0 || self.outputs.is_empty() { Some(level) } else { (0..top).find(is_starved) }
+    }
+
+    /// The levels that the top one's surrogates rest on, and that cost little beside it.
+    fn helpful_levels(&self) -> impl Iterator<Item = usize> {
+        let top = self.domain.goal.top();
+        let helps = move |level: usize| {
+            let mut layers = self.outputs.iter().flat_map(|output| output.surrogate.layers());
+            layers.any(|(factor, layer)| layer.level == level && factor != 0.0)
+        };
+        (0..top).filter(move |&level| self.usual_costs[level] <= NESTED * self.usual_costs[top] && helps(level))
+    }
+
+    /// A recent point of the top level, at a helpful level that lacks it. Without that answer, the
+    /// cheap level's error there would be mistaken for a difference between the levels.
+    fn unnested(&self) -> Option<Place> {
+        let goal = &self.domain.goal;
+        let true_places = self.progress.answered().chain(self.waiting()).filter(|place| goal.level_of(place) == goal.top());
+        let recent: Vec<&Place> = true_places.collect();
+        let lacking = |level: usize| recent.iter().rev().take(RECENT).map(|place| goal.at_level(place, level)).find(|twin| self.is_open(twin));
+        self.helpful_levels().find_map(lacking)
+    }
+
+    /// For the same reason, a pool's row is asked at a helpful level before the top one, which closes it.
+    pub(super) fn screening_level(&self, place: &Place) -> Option<usize> {
+        let lacks = |&level: &usize| self.is_open(&self.domain.goal.at_level(place, level)) && self.affordable_levels().contains(&level);
+        self.helpful_levels().filter(|_| matches!(place, Place::Row(_))).find(lacks)
     }
 
     /// A place asked at another level that is open at this one. A level's first is the best so far, and
@@ -92,11 +123,15 @@ impl Round<'_> {
 /// Picks what the levels are owed, up to `count` questions.
 pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
     for _ in 0..if round.domain.goal.fidelities > 1 { count } else { 0 } {
-        let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
         round.interrupt.check()?;
+        if let Some(twin) = round.unnested() {
+            round.pick(twin, COMPARES, None);
+            continue;
+        }
+        let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
         match round.twin(level) {
             Some(twin) => {
-                round.pick(round.domain.goal.at_level(&twin, level), "compares the fidelities", None)
+                round.pick(round.domain.goal.at_level(&twin, level), COMPARES, None)
             }
             None if round.domain.space().is_some() => {
                 round.at_level(level, |round| Design::Sobol.choose(round, 1))?

@@ -24,7 +24,7 @@ use crate::{Error, Result};
 use design::Design;
 use greedy::Greedy;
 use lcmd::Lcmd;
-use optimum::{Optimise, improvement::Improvement, value::NetValue};
+use optimum::{Optimise, value::NetValue};
 use score::integrated_variance::IntegratedVariance;
 use score::level_set::LevelSet;
 
@@ -129,8 +129,9 @@ pub(crate) struct Strategy {
 }
 
 impl Strategy {
-    pub(super) fn improvement() -> Self {
-        Self { text: "improvement".into(), parts: vec![(Arc::new(Optimise(Improvement::default())), 1.0)] }
+    /// For the small box of a local search.
+    pub(super) fn local() -> Self {
+        Self { text: "improvement".into(), parts: vec![(Arc::new(Optimise(optimum::auto::LOCAL)), 1.0)] }
     }
 
     pub(super) fn needs_model(&self) -> bool {

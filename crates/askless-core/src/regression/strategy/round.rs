@@ -124,7 +124,7 @@ impl<'a> Round<'a> {
         };
         progress.answered().for_each(|place| round.close(place, true));
         progress.closed().skip(progress.answers.len()).for_each(|place| round.close(place, false));
-        if level > 0 {
+        if level > 0 || !round.has_one_cost() {
             let places: Vec<Place> =
                 progress.answered().take(START * START).cloned().chain(domain.any_place()).collect();
             let costs = round.costs(&places, &domain.sites(&places))?;
@@ -174,8 +174,11 @@ impl<'a> Round<'a> {
 
     /// Whether no place is known to be riskier or dearer than another.
     pub(super) fn is_even(&self) -> bool {
-        let goal = &self.domain.goal;
-        self.progress.failed.is_empty() && goal.cost.is_none() && !goal.aims.contains(&Aim::Cost)
+        self.progress.failed.is_empty() && self.has_one_cost()
+    }
+
+    fn has_one_cost(&self) -> bool {
+        self.domain.goal.cost.is_none() && !self.domain.goal.aims.contains(&Aim::Cost)
     }
 
     /// Each output's latest reading, which stands in while the output has no surrogate.
@@ -245,7 +248,8 @@ impl<'a> Round<'a> {
 
     /// Asks an open place.
     pub(super) fn pick(&mut self, place: Place, reason: &str, score: Option<f64>) {
-        let place = self.domain.goal.at_level(&place, self.level_of(&place));
+        let level = self.screening_level(&place).filter(|_| score.is_some()).unwrap_or(self.level_of(&place));
+        let place = self.domain.goal.at_level(&place, level);
         self.close(&place, false);
         self.questions.push(Question {
             place,
@@ -254,12 +258,12 @@ impl<'a> Round<'a> {
         });
     }
 
-    /// Keeps `count` of the questions from `first` on. That one gets the best score on offer, theirs or
-    /// `other`, so that a stop rule sees it.
-    pub(super) fn keep(&mut self, first: usize, count: usize, other: f64) {
-        let best = self.questions[first..].iter().filter_map(|question| question.score).fold(other, f64::max);
-        self.questions.truncate(first + count);
-        self.questions.iter_mut().skip(first).take(1).for_each(|question| question.score = Some(best));
+    /// The first question that some work would pick. Nothing stays picked.
+    pub(super) fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Option<Question>> {
+        let (closed, first) = (self.closed.clone(), self.picked());
+        work(self)?;
+        self.closed = closed;
+        Ok(self.questions.drain(first..).next())
     }
 
     pub fn into_questions(self) -> Vec<Question> {

@@ -17,16 +17,26 @@ use crate::regression::pareto::{Boxes, EXACT_OBJECTIVES};
 
 /// A smaller sum may have lost terms to underflow.
 const TINY: f64 = 1e-200;
+/// The best few are one in so many of the results, and at most one in so many of the pool's rows.
+const FEW: (usize, usize) = (4, 20);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Improvement {
     /// What must be gained before a gain counts, in standard deviations of the objective.
     pub margin: f64,
+    /// The share of each deviation that is counted.
+    pub doubt: f64,
+    /// Whether a gain counts only as far as the answer would rise above its noise (after Huang et al. 2006).
+    pub heeds_noise: bool,
+    /// Whether one objective need only beat the best few results of a pool, and not the very best.
+    pub seeks_many: bool,
 }
 
 impl Improvement {
+    pub const PLAIN: Self = Self { margin: 0.0, doubt: 1.0, heeds_noise: false, seeks_many: false };
+
     pub fn new(settings: &mut Settings<'_>) -> Result<Self> {
-        Ok(Self { margin: settings.precise("margin")?.unwrap_or(0.0) })
+        Ok(Self { margin: settings.precise("margin")?.unwrap_or(0.0), ..Self::PLAIN })
     }
 }
 
@@ -40,9 +50,22 @@ impl Rule for Improvement {
     }
 
     fn judge<'a>(&'a self, situation: &Situation<'a>) -> Result<Judge<'a>> {
-        let gain = Gain::of(situation, self.margin);
-        Ok(Box::new(move |prospect| Ok(prospect.per_cost(gain.logarithm(prospect.normals)))))
+        let slack = if self.seeks_many { slack(situation) } else { 0.0 };
+        let gain = Gain::of(situation, self.margin - slack);
+        Ok(Box::new(move |prospect| {
+            let counted = |normal: &Normal| Normal { deviation: self.doubt * normal.deviation, ..*normal };
+            let heard = if self.heeds_noise { 0.5 * prospect.heard.ln() } else { 0.0 };
+            Ok(prospect.per_cost(gain.logarithm(&prospect.normals.iter().map(counted).collect::<Vec<_>>()) + heard))
+        }))
     }
+}
+
+/// How far the last of the best few results lies behind the best, in the objective's standard deviations.
+fn slack(Situation { round, scene, record, .. }: &Situation<'_>) -> f64 {
+    let mut values: Vec<f64> = record.results.iter().filter(|_| scene.objectives == 1).map(|result| result[0]).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let few = (values.len() / FEW.0).min(round.domain.size().unwrap_or(0) / FEW.1);
+    values.get(few).map_or(0.0, |last| scene.forecasts[0].output.relative(last - values[0]))
 }
 
 /// An end of the boxes, for one objective.

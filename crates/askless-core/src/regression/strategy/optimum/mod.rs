@@ -23,7 +23,7 @@ use super::{Batcher, Need, Round};
 use crate::Result;
 use crate::regression::Place;
 use record::{Record, Target};
-use scene::{Insight, Normal, Scene, View};
+use scene::{Normal, Scene, View};
 use search::Field;
 
 /// A larger batch is simply the best places by their first rating.
@@ -40,7 +40,10 @@ pub(crate) struct Prospect<'a> {
     pub normals: &'a [Normal],
     /// The logarithm of the chance that the run succeeds and its result is feasible.
     pub chance: f64,
-    pub insight: Insight,
+    /// The doubt about this level over the noise of its answer.
+    pub signal: f64,
+    /// The share of the doubt that an answer at the top level would remove.
+    pub heard: f64,
     /// The share of a gain at the top level that this level is credited with.
     pub credit: f64,
     pub cost: Option<f64>,

@@ -157,16 +157,16 @@ impl Field {
         latents: &[Latent],
     ) -> Result<f64> {
         let (normals, top) = (scene.normals(latents), round.domain.goal.top());
-        let insight = scene.insight(latents, &normals, level);
-        let credit =
-            if level == top { 1.0 } else { insight.share / scene.insight(latents, &normals, top).share };
+        let truth = scene.insight(latents, &normals, top);
+        let own = if level == top { truth } else { scene.insight(latents, &normals, level) };
         judge(&Prospect {
             place: &self.places[at],
             candidate: listed.then_some(at),
             chance: self.safety[at] + scene.feasibility(&normals),
             normals: &normals,
-            insight,
-            credit: credit.min(1.0),
+            signal: own.signal,
+            heard: truth.share,
+            credit: (own.share / truth.share).min(1.0),
             cost: self.costs[level].as_ref().map(|costs| costs[at]),
         })
     }

@@ -30,7 +30,7 @@ impl Rule for Weighted {
         let target = situation.target().warped;
         Ok(Box::new(move |prospect| {
             let chance = (prospect.chance + log_chance(&target, 0.0, prospect.normals)).exp();
-            Ok(self.lambda * chance * prospect.insight.signal
+            Ok(self.lambda * chance * prospect.signal
                 - (1.0 - self.lambda) * prospect.cost.unwrap_or(0.0))
         }))
     }
