@@ -19,6 +19,7 @@ from ._optimum import Best
 from ._page import Page, demo
 from ._questions import Questions
 from ._records import Ran, Status, Told
+from ._report import Report
 from ._simulate import Curves, simulate
 from .errors import (
     AnswerError,
@@ -54,6 +55,7 @@ __all__ = [
     "ProjectNotFoundError",
     "Questions",
     "Ran",
+    "Report",
     "RunError",
     "SettingsError",
     "Status",

@@ -8,9 +8,11 @@ mod label;
 mod output;
 mod plot;
 mod progress;
+mod report;
 mod review;
 mod run;
 mod simulate;
+mod stream;
 mod terminal;
 mod verbs;
 
@@ -47,11 +49,13 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Demo(demo) => label::demo(&demo),
         Verb::Rename { project, old, new } => label::rename(&project, &old, &new),
         Verb::Run(run) => run::run(*run),
+        Verb::Stream(stream) => stream::run(stream, files),
         Verb::Status { project, json, test } => verbs::status(&project, json, test.as_deref(), files),
         Verb::Review(review) => review::run(&review, files),
         Verb::Best(best) => best::run(&best, files),
         Verb::Predict { project, file, output } => verbs::predict(&project, &file, &output.path, files),
         Verb::Export { project, fill, output } => verbs::export(&project, fill, &output.path, files),
+        Verb::Report(report) => report::run(report),
         Verb::Add { project, file } => verbs::add(&project, &file, files),
         Verb::Undo { project } => verbs::undo(&project),
         Verb::Cancel { project, ids } => verbs::cancel(&project, &ids),

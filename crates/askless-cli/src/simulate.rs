@@ -2,14 +2,24 @@
 
 use std::path::Path;
 
-use askless::{Error, Files, Simulation};
+use askless::{Error, Files, Report, Simulation};
 
 use crate::arguments::Simulate;
 use crate::output::{Failure, Outcome, WRONG_USAGE, print, print_json, progress_bar, say_notes};
+use crate::stream::Source;
 use crate::{plot, verbs};
 
 pub fn run(arguments: Simulate, files: Files) -> Outcome {
     let mut simulation = Simulation::new(arguments.goal.into_settings(files)?);
+    // A share alone is enough to say that the rows are a stream.
+    let Source { stream, share } = arguments.source;
+    (simulation.settings.stream, simulation.settings.share) = (stream || share.is_some(), share);
+    if simulation.settings.stream && arguments.test.is_some() {
+        return Err(Failure::new(
+            WRONG_USAGE,
+            "--test: it does not go with a stream, whose every row is tested",
+        ));
+    }
     simulation.strategies = arguments.strategies.iter().map(|name| name.as_str().into()).collect();
     simulation.baseline = !arguments.no_baseline;
     simulation.test = arguments.test.unwrap_or(simulation.test);
@@ -22,6 +32,8 @@ pub fn run(arguments: Simulate, files: Files) -> Outcome {
     if csv_alone && arguments.json {
         return Err(Failure::new(WRONG_USAGE, "--json and -o - both want standard output; choose one"));
     }
+    let (page, output) =
+        (output.filter(|path| Report::suits(path)), output.filter(|path| !Report::suits(path)));
     output.map_or(Ok(()), askless::data::check_output).map_err(Error::from)?;
     let table = verbs::read(files, &simulation.settings, &arguments.file)?;
 
@@ -36,6 +48,9 @@ pub fn run(arguments: Simulate, files: Files) -> Outcome {
     let curves = curves?;
 
     say_notes(&curves.notes);
+    if let Some(page) = page {
+        curves.report().write(page)?;
+    }
     if let Some(output) = output {
         files.write(&curves.table()?, output)?;
     }

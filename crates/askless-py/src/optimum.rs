@@ -23,8 +23,10 @@ pub struct Optimum {
 
 impl Optimum {
     pub fn apply(self, settings: &mut Settings) -> askless::Result<()> {
-        settings.minimize = self.minimize.iter().map(|text| Objective::least(text)).collect::<Result<_, _>>()?;
-        settings.maximize = self.maximize.iter().map(|text| Objective::greatest(text)).collect::<Result<_, _>>()?;
+        settings.minimize =
+            self.minimize.iter().map(|text| Objective::least(text)).collect::<Result<_, _>>()?;
+        settings.maximize =
+            self.maximize.iter().map(|text| Objective::greatest(text)).collect::<Result<_, _>>()?;
         settings.fidelity = self.fidelity.as_deref().map(Fidelity::levels).transpose()?.unwrap_or_default();
         (settings.output, settings.constraint) = (self.output, self.constraint);
         (settings.cost, settings.value) = (self.cost.map(Into::into), self.value.map(Into::into));

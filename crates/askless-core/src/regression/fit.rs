@@ -13,7 +13,7 @@ use super::domain::Domain;
 use super::model::{Data, Estimator, Tuning};
 use super::surrogate::{Calibration, Surrogate};
 use super::wild::wild;
-use super::{Aim, Progress, Reading};
+use super::{Progress, Reading};
 use crate::learner::{round_ends, stage};
 use crate::numeric::mix;
 use crate::{Interrupt, Result};
@@ -76,10 +76,8 @@ impl<'a> Answers<'a> {
         let values = |readings: &[(usize, Reading)]| {
             readings.iter().map(|(_, reading)| reading.value).collect::<Vec<_>>()
         };
-        let wild: Vec<usize> = wild(&values(&readings), aim.is_objective() || aim == Aim::Limit)
-            .into_iter()
-            .map(|at| readings[at].0)
-            .collect();
+        let wild: Vec<usize> =
+            wild(&values(&readings), aim.is_optimised()).into_iter().map(|at| readings[at].0).collect();
         readings.retain(|(at, _)| wild.binary_search(at).is_err());
         let data = Data {
             axes: &domain.axes,
@@ -87,6 +85,7 @@ impl<'a> Answers<'a> {
             values: values(&readings),
             noises: readings.iter().map(|(_, reading)| reading.noise).collect(),
             simulated: domain.space().is_some(),
+            optimised: aim.is_optimised(),
             seed,
             interrupt,
         };

@@ -20,7 +20,16 @@ pub(super) fn mixed_data(count: usize, interrupt: &Interrupt) -> Data<'_> {
     let sites = Sites::new(Mat::from_fn(count, 5, coordinate));
     let value = |x: Vec<f64>| ((4.0 * x[0]).sin() + x[1] * x[2] + 0.3 * x[4]).exp();
     let values = (0..count).map(|row| value(sites.row(row))).collect();
-    Data { axes: &AXES, sites, values, noises: vec![None; count], simulated: true, seed: 0, interrupt }
+    Data {
+        axes: &AXES,
+        sites,
+        values,
+        noises: vec![None; count],
+        simulated: true,
+        optimised: false,
+        seed: 0,
+        interrupt,
+    }
 }
 
 /// Each form with each shape, and by turns each other choice.

@@ -7,6 +7,7 @@ use askless_core::RowId;
 use askless_data::Table;
 
 use super::Learner;
+use super::fidelity::Level;
 use crate::ids::take;
 use crate::project::{Ledger, Standing};
 use crate::replies::{Replies, Reply, is_same};
@@ -21,6 +22,8 @@ pub(super) struct Line<'a> {
     pub line: usize,
     pub id: String,
     pub row: RowId,
+    /// For a pool with fidelities.
+    pub level: Option<Level>,
     /// `None` asks for the row to be asked.
     pub reply: Option<&'a Reply>,
 }
@@ -50,7 +53,7 @@ impl Learner {
         let found = self.ids()?.find(&named.iter().map(|(line, _)| id(*line)).collect::<Vec<_>>())?;
 
         let mut lines = Vec::<Line>::with_capacity(named.len());
-        let mut seen = HashMap::with_capacity(named.len());
+        let (mut seen, level_told) = (HashMap::with_capacity(named.len()), self.levels_told(table)?);
         for (&(line, ref reply), row) in named.into_iter().zip(found) {
             let (id, place) = (id(line).to_owned(), || table.place(line));
             let row = row.ok_or_else(|| match id.as_str() {
@@ -60,10 +63,11 @@ impl Learner {
             if reply.is_answer() && self.place(row).is_none() && self.project.ledger().answer(row).is_none() {
                 return Err(Error::WrongStanding { id, standing: OUTDATED });
             }
-            match seen.entry(row) {
+            let level = level_told(line, row)?;
+            match seen.entry((row, level.clone())) {
                 Slot::Vacant(slot) => {
                     slot.insert((line, reply));
-                    lines.push(Line { line, id, row, reply: Some(reply) });
+                    lines.push(Line { line, id, row, level, reply: Some(reply) });
                 }
                 Slot::Occupied(slot) if slot.get().1 == reply => {}
                 Slot::Occupied(slot) => {
@@ -78,6 +82,7 @@ impl Learner {
                 }
             }
         }
+        drop(level_told);
         self.check_echoes(table, &lines)?;
 
         let reply =
@@ -157,7 +162,7 @@ impl<'a> Sites<'a> {
     /// A row at the line's point that already says the same, or that waits for it; or else a new row.
     ///
     /// Each row serves one line, so a table told twice changes nothing, and equal lines in one are replicates.
-    pub fn claim(&mut self, line: &Unnamed<'_>) -> Site {
+    pub fn claim(&mut self, line: &Unnamed<'_>, replies: &Replies) -> Site {
         let slot = self.unclaimed.entry(points::key(&line.coordinates));
         let is_replicate = matches!(slot, Slot::Occupied(_));
         let (rows, ledger) = (slot.or_default(), self.ledger);
@@ -165,6 +170,7 @@ impl<'a> Sites<'a> {
             (Some(Reply::Numbers(new)), Some(old), _) => new
                 .iter()
                 .all(|new| old.measurement(&new.output).is_none_or(|old| is_same(old.value, new.value))),
+            (Some(Reply::Class(class)), ..) => ledger.class_of(row) == Some(replies.classes.name(*class)),
             (Some(Reply::Failed), _, Some(Standing::Failed { .. }))
             | (Some(Reply::Skipped), _, Some(Standing::Skipped)) => true,
             _ => false,

@@ -11,7 +11,7 @@ use super::{Learner, regressor};
 use crate::encoding::Encoding;
 use crate::ids::Ids;
 use crate::names::{BOOKKEEPING, ROW_ID};
-use crate::project::{Act, Entry, Ledger, Project};
+use crate::project::{Act, Draft, Entry, Ledger, Project};
 use crate::replies::{Replies, Reply};
 use crate::terms::Terms;
 use crate::{Error, Result, Settings, folders};
@@ -31,21 +31,31 @@ impl Learner {
         settings.check()?;
         settings.check_source(table.is_some())?;
         let create =
-            |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, entry: &Entry| {
+            |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, draft, entry: &Entry| {
                 // A region, or a method that does not suit the source, must fail before anything is made.
                 let terms = Terms::new(settings, rows)?;
-                if settings.classify.is_none() {
+                if settings.classify.is_none() && !settings.stream {
                     regressor(settings, &terms, &settings.strategy, encoding, settings.seed)?;
                 }
                 super::estimates::check_tables(settings, encoding, &mut Vec::new())?;
                 let readings = encoding.map_or(&[][..], |encoding| encoding.encoder.readings());
                 match path {
-                    Some(path) => Project::create(path, &settings.to_toml(readings), rows, settings, entry),
+                    Some(path) => Project::create(
+                        path,
+                        &settings.to_toml(readings),
+                        rows.map(|rows| (rows, draft)),
+                        settings,
+                        entry,
+                    ),
                     None => Project::in_memory(rows, entry),
                 }
             };
         let Some(table) = table else {
-            let project = create(&settings, None, None, &Entry::new(Act::Add { rows: 0 }, Vec::new()))?;
+            let entry = match settings.stream {
+                true => Entry::starting_stream(settings.id_column()),
+                false => Entry::new(Act::Add { rows: 0 }, Vec::new()),
+            };
+            let project = create(&settings, None, None, None, &entry)?;
             return Self::assemble(settings, project);
         };
         let mut notes = Vec::new();
@@ -61,10 +71,11 @@ impl Learner {
         }
         let (entry, replies) = arrival(table, &settings, &Ledger::default())?;
         let ids = Ids::new(&rows, settings.id.as_deref(), |row| table.place(row))?;
-        let encoding = Encoding::fit(&rows, &settings, &mut notes)?;
+        let (draft, encoding) = Draft::during(path, &rows, || Encoding::fit(&rows, &settings, &mut notes));
+        let encoding = encoding?;
         settings.settle(&encoding.encoder, &rows);
 
-        let project = create(&settings, Some(&encoding), Some(&rows), &entry)?;
+        let project = create(&settings, Some(&encoding), Some(&rows), draft, &entry)?;
         ids.store(&project.cache());
         feature_cache(&project, &settings).write_features(&rows, &encoding);
         let mut learner = Self::assemble(settings, project)?;
@@ -81,7 +92,9 @@ impl Learner {
     /// In a space, the rows are points of your own choosing: those with no answer become pending questions.
     pub fn add(&mut self, table: &Table) -> Result<Added> {
         self.call(|learner| {
-            if learner.project.is_space() {
+            if learner.settings.stream {
+                return Err(Error::mismatch("stream", "its rows are not added, but offered as they pass"));
+            } else if learner.project.is_space() {
                 let told = learner.take_in(&table.without(&[ROW_ID])?, true)?;
                 let first = told.new_points.first().copied().unwrap_or(learner.rows);
                 return Ok(Added {

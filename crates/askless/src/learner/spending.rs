@@ -4,10 +4,10 @@ use askless_core::regression::{EXACT_OBJECTIVES, Place};
 use serde::Serialize;
 
 use super::Learner;
-use crate::Result;
 use crate::project::{Answered, Standing};
 use crate::settings::exact;
 use crate::wording::{amount, counted, listed, rounded};
+use crate::{Result, Stop};
 
 /// What the answers of one fidelity have cost.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -62,6 +62,29 @@ impl Learner {
             level.cost += self.cost_of(&place, answered).unwrap_or(0.0);
         }
         spend
+    }
+
+    /// What is left of the project's budget, if that is one of cost. Pending questions have spent it too.
+    pub(super) fn cost_left(&self, stop: &Stop) -> Option<f64> {
+        let budget = stop.budget.filter(|_| self.settings.is_priced())?;
+        let pending = self
+            .project
+            .ledger()
+            .pending()
+            .into_iter()
+            .filter_map(|(row, _)| self.cost_of(&self.place(row)?, None));
+        Some(budget as f64 - self.spend().iter().map(|level| level.cost).chain(pending).sum::<f64>())
+    }
+
+    /// How many of these places, from the first, such a budget can pay for.
+    pub(super) fn affordable<'a>(&self, places: impl Iterator<Item = &'a Place>, stop: &Stop) -> usize {
+        // The margin lets ten answers at 0.1 fit a budget of 1.
+        let mut left = self.cost_left(stop).map_or(f64::INFINITY, |left| left + 1e-9);
+        let fits = |place: &&Place| {
+            left -= self.cost_of(place, None).unwrap_or(0.0);
+            left >= 0.0
+        };
+        places.take_while(fits).count()
     }
 
     /// `None` without an objective, or a feasible result.

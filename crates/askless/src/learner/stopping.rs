@@ -47,7 +47,11 @@ impl Learner {
     }
 
     /// How many more questions the budget allows. Those that are pending or have failed have spent it too.
+    /// A budget of cost only says when that is none.
     pub(super) fn budget_left(&self, stop: &Stop) -> Option<usize> {
+        if self.settings.is_priced() {
+            return self.cost_left(stop).filter(|&left| left <= 0.0).map(|_| 0);
+        }
         let spent = || self.project.ledger().count(|standing| !matches!(standing, Standing::Skipped));
         stop.budget.map(|budget| budget.saturating_sub(spent()))
     }

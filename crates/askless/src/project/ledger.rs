@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use askless_core::{Answer, ClassId, Progress, RowId};
 
 use super::entry::{Act, ActId, Asked, Event, Logged, Measurement, Point, Ran};
+use super::levels::Levels;
 use super::log::Transaction;
+use super::passage::Passage;
 use super::team::{self, Team};
 use super::trail::Trail;
 use crate::classes::ClassTable;
@@ -39,6 +41,15 @@ pub(crate) struct Answered {
 }
 
 impl Answered {
+    pub(super) fn new(row: RowId) -> Self {
+        Self { row, class: None, measurements: Vec::new() }
+    }
+
+    pub(super) fn measure(&mut self, new: Measurement) {
+        self.measurements.retain(|old| old.output != new.output);
+        self.measurements.push(new);
+    }
+
     pub fn measurement(&self, output: &str) -> Option<&Measurement> {
         self.measurements.iter().find(|measurement| measurement.output == output)
     }
@@ -101,8 +112,10 @@ pub(crate) struct Ledger {
     class_type: Option<ClassType>,
     tells: Vec<Undoable>,
     spent: Spent,
+    levels: Levels,
     team: Team,
     trail: Trail,
+    passage: Passage,
 }
 
 impl Ledger {
@@ -129,6 +142,8 @@ impl Ledger {
             self.team.apply(&logged);
         }
         let Logged { id, time, undone, mut entry } = logged;
+        let is_answered = |row| matches!(self.standings.get(&row), Some(Standing::Answered { .. }));
+        self.passage.follow(id, &mut entry, is_answered)?;
         let is_labellers = entry.labeller.is_some();
         self.started.get_or_insert(time);
         self.last = id;
@@ -155,12 +170,13 @@ impl Ledger {
             }
             // The frozen labels have the classes' present names, so no renaming can be taken back.
             Act::Freeze(_) => self.tells.retain(|tell| !tell.rows.is_empty()),
-            Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
+            Act::Offer(_) | Act::Undo { .. } | Act::Cancel | Act::Excuse | Act::Desk | Act::Name { .. } => {}
         }
         self.class_type = entry.class_type.or(self.class_type);
         let before = self.answers.len();
+        self.levels.begin_act();
         for (row, event) in entry.events {
-            let known = if matches!(event, Event::Placed(_)) {
+            let known = if matches!(event, Event::Placed(_) | Event::Kept(_)) {
                 row.index() == self.rows
             } else {
                 row.index() < self.rows
@@ -187,6 +203,7 @@ impl Ledger {
                 self.rows += 1;
                 return self.points.push(point);
             }
+            Event::Kept(_) => return self.rows += 1,
             Event::Ran(ran) => return self.spent.add(&ran),
             Event::Desk(_) | Event::Drawn => return,
             Event::Answered { class } => {
@@ -198,15 +215,19 @@ impl Ledger {
                 }
                 return;
             }
-            Event::Measured(new) => {
-                let measurements = &mut self.answer_for(row).measurements;
-                measurements.retain(|old| old.output != new.output);
-                return measurements.push(new);
+            Event::Level { name, is_top } => return self.levels.enter(row, name, is_top),
+            Event::Measured(new) if self.levels.is_cheap(row) => {
+                if self.levels.measure(row, new, self.answers.len()) && self.place(row).is_none() {
+                    self.standings.remove(&row);
+                }
+                return;
             }
+            Event::Measured(new) => return self.answer_for(row).measure(new),
             // Only another answer, or an undo, changes an answer.
             _ if self.place(row).is_some() => return,
             Event::Asked(asked) => {
                 self.asked += 1;
+                self.levels.ask(row);
                 Standing::Pending { turn: self.asked, asked: Box::new(asked) }
             }
             Event::Skipped => Standing::Skipped,
@@ -229,7 +250,7 @@ impl Ledger {
     fn answer_for(&mut self, row: RowId) -> &mut Answered {
         let place = self.place(row).unwrap_or_else(|| {
             self.standings.insert(row, Standing::Answered { place: self.answers.len() });
-            self.answers.push(Answered { row, class: None, measurements: Vec::new() });
+            self.answers.push(Answered::new(row));
             self.answers.len() - 1
         });
         &mut self.answers[place]
@@ -344,6 +365,23 @@ impl Ledger {
     /// Whether an audit has ever begun.
     pub fn is_frozen(&self) -> bool {
         !self.trail.traces().is_empty()
+    }
+
+    /// Gives a class its number, whether or not it has an answer.
+    pub fn number(&mut self, class: &str) -> ClassId {
+        self.classes.number(class)
+    }
+
+    pub fn passage(&self) -> &Passage {
+        &self.passage
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.passage.offerings > 0
+    }
+
+    pub fn levels(&self) -> &Levels {
+        &self.levels
     }
 
     pub fn team(&self) -> &Team {

@@ -37,7 +37,11 @@ impl Levels {
     }
 
     pub(super) fn enter(&mut self, row: RowId, level: String, is_top: bool) {
-        if is_top { (self.top, self.current) = (Some(level), None) } else { self.current = Some((row, level)) }
+        if is_top {
+            (self.top, self.current) = (Some(level), None)
+        } else {
+            self.current = Some((row, level))
+        }
     }
 
     fn level(&self, row: RowId) -> Option<&String> {

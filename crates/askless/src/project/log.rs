@@ -178,6 +178,7 @@ impl Transaction<'_> {
             Act::Add { rows } => ("add", Some(rows), None, None),
             Act::Ask { seen } => ("ask", None, Some(seen), None),
             Act::Freeze(_) => ("freeze", None, None, None),
+            Act::Offer(_) => ("offer", None, None, None),
             Act::Tell => ("tell", None, None, None),
             Act::Undo { tell } => ("undo", None, None, Some(tell)),
             Act::Cancel => ("cancel", None, None, None),
@@ -190,11 +191,11 @@ impl Transaction<'_> {
             _ => (None, None),
         };
         let frozen = match &entry.act {
-            Act::Freeze(freeze) => {
-                Some(postcard::to_stdvec(freeze).map_err(|error| unknown(&error.to_string()))?)
-            }
+            Act::Freeze(freeze) => Some(postcard::to_stdvec(freeze)),
+            Act::Offer(offering) => Some(postcard::to_stdvec(offering)),
             _ => None,
         };
+        let frozen = frozen.transpose().map_err(|error| unknown(&error.to_string()))?;
         let class_type = entry.class_type.map(ClassType::name);
         let act = self
             .0
@@ -208,11 +209,15 @@ impl Transaction<'_> {
         )?;
         for (position, (row, event)) in (0_i64..).zip(&entry.events) {
             let (mut point, mut asked, mut class, mut measured, mut ran) = (None, None, None, None, None);
-            let mut deed = None;
+            let (mut deed, mut level) = (None, None);
             let kind = match event {
                 Event::Placed(inputs) => {
                     point = Some(serde_json::json!(inputs).to_string());
                     "placed"
+                }
+                Event::Kept(kept) => {
+                    point = serde_json::to_string(kept).ok();
+                    "kept"
                 }
                 Event::Asked(question) => {
                     asked = Some(question);
@@ -234,6 +239,10 @@ impl Transaction<'_> {
                     deed = Some(serde_json::json!(done).to_string());
                     "desk"
                 }
+                Event::Level { name, is_top } => {
+                    level = Some(name);
+                    if *is_top { "top" } else { "cheap" }
+                }
                 Event::Drawn => "drawn",
                 Event::Skipped => "skipped",
                 Event::Failed => "failed",
@@ -246,7 +255,7 @@ impl Transaction<'_> {
                 position,
                 row.0,
                 kind,
-                class,
+                class.or(level),
                 asked.map(|asked| &asked.reason),
                 asked.and_then(|asked| asked.score),
                 asked.and_then(|asked| asked.chance),
@@ -282,6 +291,9 @@ fn act_from(row: &Row<'_>) -> rusqlite::Result<Act> {
         "freeze" => {
             Act::Freeze(postcard::from_bytes(row.get_ref(12)?.as_blob()?).map_err(|_| unknown("freeze"))?)
         }
+        "offer" => {
+            Act::Offer(postcard::from_bytes(row.get_ref(12)?.as_blob()?).map_err(|_| unknown("offer"))?)
+        }
         "tell" => Act::Tell,
         "undo" => Act::Undo { tell: row.get(6)? },
         "cancel" => Act::Cancel,
@@ -302,12 +314,14 @@ fn event_from(row: &Row<'_>) -> rusqlite::Result<(RowId, Event)> {
         }),
         "answered" => Event::Answered { class: row.get(2)? },
         "placed" => Event::Placed(json_from(row, 8)?),
+        "kept" => Event::Kept(json_from(row, 8)?),
         "desk" => Event::Desk(json_from(row, 15)?),
         "measured" => {
             Event::Measured(Measurement { output: row.get(9)?, value: row.get(10)?, noise: row.get(11)? })
         }
         "ran" => Event::Ran(Ran { seconds: row.get(12)?, cost: row.get(13)?, error: row.get(14)? }),
         "drawn" => Event::Drawn,
+        kind @ ("top" | "cheap") => Event::Level { name: row.get(2)?, is_top: kind == "top" },
         "excused" => Event::Excused,
         "skipped" => Event::Skipped,
         "failed" => Event::Failed,

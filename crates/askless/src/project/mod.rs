@@ -1,10 +1,13 @@
 //! What a project keeps: its rows and its log, in a folder or in memory.
 
 mod cache;
+mod draft;
 mod entry;
 mod folder;
 mod ledger;
+mod levels;
 mod log;
+mod passage;
 mod team;
 mod trail;
 
@@ -14,11 +17,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use askless_data::Table;
 
 pub(crate) use cache::Cache;
+pub(crate) use draft::Draft;
 pub(crate) use entry::{Act, ActId, Asked, Entry, Event, Measurement, Point, Ran};
 pub(crate) use folder::Folder;
 pub(crate) use ledger::{Answered, Ledger, Standing};
 use log::Log;
 pub use log::{FORMAT_VERSION, login_name};
+pub(crate) use passage::{Cells, Kept, Moment, Offering};
 pub(crate) use team::{Deed, Lease, Voices};
 pub use team::{Note, Opinion, Verdict};
 pub(crate) use trail::{Departure, Freeze, Labels, Trace};
@@ -32,7 +37,7 @@ pub(crate) struct Project {
     folder: Option<Folder>,
     log: Log,
     ledger: Ledger,
-    /// The pool, or the points that a space has numbered.
+    /// The pool, the points that a space has numbered, or the rows that a stream has kept.
     pool: Table,
     /// A space's inputs, once the settings have been read.
     inputs: Vec<Input>,
@@ -55,13 +60,16 @@ impl Project {
     pub fn create(
         path: &Path,
         toml: &str,
-        pool: Option<&Table>,
+        pool: Option<(&Table, Option<Draft>)>,
         settings: &Settings,
         entry: &Entry,
     ) -> Result<Self> {
         Folder::create(path, toml, |folder| {
-            if let Some(pool) = pool {
-                askless_data::write_part(pool, &folder.part(&part_name(0)))?;
+            let first = folder.part(&part_name(0));
+            if let Some((pool, draft)) = pool
+                && !draft.is_some_and(|draft| draft.place(&first))
+            {
+                askless_data::write_part(pool, &first)?;
             }
             if let Some(rows) = &settings.test {
                 crate::write(rows, folder.root().join(Folder::TEST))?;
@@ -79,7 +87,11 @@ impl Project {
         let mut log = Log::open(&folder.log())?;
         let mut ledger = Ledger::default();
         ledger.catch_up(&log.read()?)?;
-        let pool = if ledger.parts() > 0 { open_pool(&folder, &ledger) } else { points::table(&[], &[]) }?;
+        let pool = match ledger.parts() {
+            0 if ledger.is_stream() => ledger.passage().rows(),
+            0 => points::table(&[], &[]),
+            _ => open_pool(&folder, &ledger),
+        }?;
         Ok(Self::of(Some(folder), log, ledger, pool))
     }
 
@@ -114,13 +126,15 @@ impl Project {
     }
 
     pub fn is_space(&self) -> bool {
-        self.ledger.parts() == 0
+        self.ledger.parts() == 0 && !self.ledger.is_stream()
     }
 
     /// Takes in what this process and others have recorded.
     pub fn refresh(&mut self) -> Result<()> {
         self.ledger.catch_up(&self.log.read()?)?;
-        if self.pool.rows() != self.ledger.rows() {
+        if self.ledger.is_stream() && (self.pool.rows() != self.ledger.rows() || self.pool.width() == 0) {
+            self.pool = self.ledger.passage().rows()?;
+        } else if self.pool.rows() != self.ledger.rows() {
             match &self.folder {
                 _ if self.is_space() => self.pool = points::table(&self.inputs, self.ledger.points())?,
                 Some(folder) => self.pool = open_pool(folder, &self.ledger)?,
@@ -178,6 +192,11 @@ impl Project {
         &self.ledger
     }
 
+    /// The ledger's numbers for these classes, which need have no answer.
+    pub fn number(&mut self, classes: &[String]) -> Vec<askless_core::ClassId> {
+        classes.iter().map(|class| self.ledger.number(class)).collect()
+    }
+
     /// The rows as of the last refresh.
     pub fn pool(&self) -> &Table {
         &self.pool
@@ -185,8 +204,11 @@ impl Project {
 
     /// The cache for things that depend on a pool's rows, which only ever grow in number.
     pub fn cache(&self) -> Cache {
-        Cache::new(self.folder.as_ref().map(Folder::cache))
-            .keyed(&(self.ledger.started(), self.ledger.parts()))
+        Cache::new(self.folder.as_ref().map(Folder::cache)).keyed(&(
+            self.ledger.started(),
+            self.ledger.parts(),
+            self.ledger.passage().moments.len(),
+        ))
     }
 }
 

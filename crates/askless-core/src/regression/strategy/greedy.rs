@@ -58,7 +58,12 @@ impl<S: Score> Batcher for Greedy<S> {
                 break;
             };
             round.pick(place, score.reason(), Some(worth / round.outputs.len() as f64));
-            supposed.extend(round.waiting().last().map(|place| (round.domain.sites([place]), 0..goal.level_of(place) + 1)));
+            supposed.extend(
+                round
+                    .waiting()
+                    .last()
+                    .map(|place| (round.domain.sites([place]), 0..goal.level_of(place) + 1)),
+            );
         }
         Ok(())
     }

@@ -64,22 +64,34 @@ impl Round<'_> {
             let mut layers = self.outputs.iter().flat_map(|output| output.surrogate.layers());
             layers.any(|(factor, layer)| layer.level == level && factor != 0.0)
         };
-        (0..top).filter(move |&level| self.usual_costs[level] <= NESTED * self.usual_costs[top] && helps(level))
+        (0..top)
+            .filter(move |&level| self.usual_costs[level] <= NESTED * self.usual_costs[top] && helps(level))
     }
 
     /// A recent point of the top level, at a helpful level that lacks it. Without that answer, the
     /// cheap level's error there would be mistaken for a difference between the levels.
     fn unnested(&self) -> Option<Place> {
         let goal = &self.domain.goal;
-        let true_places = self.progress.answered().chain(self.waiting()).filter(|place| goal.level_of(place) == goal.top());
+        let true_places =
+            self.progress.answered().chain(self.waiting()).filter(|place| goal.level_of(place) == goal.top());
         let recent: Vec<&Place> = true_places.collect();
-        let lacking = |level: usize| recent.iter().rev().take(RECENT).map(|place| goal.at_level(place, level)).find(|twin| self.is_open(twin));
+        let lacking = |level: usize| {
+            recent
+                .iter()
+                .rev()
+                .take(RECENT)
+                .map(|place| goal.at_level(place, level))
+                .find(|twin| self.is_open(twin))
+        };
         self.helpful_levels().find_map(lacking)
     }
 
     /// For the same reason, a pool's row is asked at a helpful level before the top one, which closes it.
     pub(super) fn screening_level(&self, place: &Place) -> Option<usize> {
-        let lacks = |&level: &usize| self.is_open(&self.domain.goal.at_level(place, level)) && self.affordable_levels().contains(&level);
+        let lacks = |&level: &usize| {
+            self.is_open(&self.domain.goal.at_level(place, level))
+                && self.affordable_levels().contains(&level)
+        };
         self.helpful_levels().filter(|_| matches!(place, Place::Row(_))).find(lacks)
     }
 
@@ -130,9 +142,7 @@ pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
         }
         let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
         match round.twin(level) {
-            Some(twin) => {
-                round.pick(round.domain.goal.at_level(&twin, level), COMPARES, None)
-            }
+            Some(twin) => round.pick(round.domain.goal.at_level(&twin, level), COMPARES, None),
             None if round.domain.space().is_some() => {
                 round.at_level(level, |round| Design::Sobol.choose(round, 1))?
             }

@@ -16,7 +16,7 @@ use crate::project::{Act, Entry, Event, Folder, Measurement, Ran, Standing};
 use crate::{Error, Question, Result, Settings};
 
 /// So many rows failing in a row mean that the oracle is broken: before its first answer, and after.
-const PATIENCE: [usize; 2] = [8, 25];
+pub(in crate::learner) const PATIENCE: [usize; 2] = [8, 25];
 
 /// Each job has a thread and some open files.
 const MOST_JOBS: usize = 4096;
@@ -202,6 +202,7 @@ impl Campaign {
         Ok(Job {
             id: question.id.clone(),
             position: question.position,
+            fidelity: question.fidelity.clone(),
             row: rows_of(learner.pool(), &self.settings, std::slice::from_ref(question))?,
             settings: Arc::clone(&self.settings),
             interrupt: learner.interrupt(),
@@ -232,7 +233,13 @@ impl Campaign {
             events.push(Event::Measured(Measurement { output: SECONDS.into(), value, noise: None }));
         }
         let ran = Event::Ran(Ran { seconds: took.as_secs_f64(), cost, error: error.clone() });
-        let events = [ran].into_iter().chain(events).map(|event| (row, event)).collect();
+        let level = job.fidelity.as_ref().and_then(|level| learner.level_of(&learner.row_at(row, level)?));
+        let events = [ran]
+            .into_iter()
+            .chain(level.map(|level| level.event()))
+            .chain(events)
+            .map(|event| (row, event))
+            .collect();
         let entry =
             Entry { act: Act::Tell, source: Some("a run".into()), labeller: None, class_type, events };
         learner.project.record(|_| Ok((Some(entry), ())))?;

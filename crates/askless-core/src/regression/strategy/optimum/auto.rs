@@ -34,7 +34,9 @@ pub(crate) fn choose(round: &mut Round<'_>, count: usize) -> Result<()> {
     let latest = round.domain.sites(round.progress.answers.last().map(|answer| &answer.place));
     let is_noisy = |output: &&Output<'_>| output.noise(&latest) > NOISY * output.spread;
     match (round.domain.space(), objectives.len()) {
-        (None, _) if count >= PLATE && round.domain.is_library() => super::choose(&Bound::HOPEFUL, round, count),
+        (None, _) if count >= PLATE && round.domain.is_library() => {
+            super::choose(&Bound::HOPEFUL, round, count)
+        }
         (None, _) => super::choose(&MANY, round, count),
         _ if objectives.iter().any(is_noisy) => super::choose(&WIDE, round, count),
         (_, 1) => close_in(round, count),

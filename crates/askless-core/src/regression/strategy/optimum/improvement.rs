@@ -55,14 +55,16 @@ impl Rule for Improvement {
         Ok(Box::new(move |prospect| {
             let counted = |normal: &Normal| Normal { deviation: self.doubt * normal.deviation, ..*normal };
             let heard = if self.heeds_noise { 0.5 * prospect.heard.ln() } else { 0.0 };
-            Ok(prospect.per_cost(gain.logarithm(&prospect.normals.iter().map(counted).collect::<Vec<_>>()) + heard))
+            Ok(prospect
+                .per_cost(gain.logarithm(&prospect.normals.iter().map(counted).collect::<Vec<_>>()) + heard))
         }))
     }
 }
 
 /// How far the last of the best few results lies behind the best, in the objective's standard deviations.
 fn slack(Situation { round, scene, record, .. }: &Situation<'_>) -> f64 {
-    let mut values: Vec<f64> = record.results.iter().filter(|_| scene.objectives == 1).map(|result| result[0]).collect();
+    let mut values: Vec<f64> =
+        record.results.iter().filter(|_| scene.objectives == 1).map(|result| result[0]).collect();
     values.sort_unstable_by(f64::total_cmp);
     let few = (values.len() / FEW.0).min(round.domain.size().unwrap_or(0) / FEW.1);
     values.get(few).map_or(0.0, |last| scene.forecasts[0].output.relative(last - values[0]))
