@@ -76,7 +76,9 @@ def function(given: Function | None) -> str | tuple[list[str], Callable[..., flo
         return None if given is None else str(given)
     parameters = inspect.signature(given).parameters.values()
     if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in parameters):
-        raise TypeError("a cost or a value must name each input or output that it takes, as in lambda span: ...")
+        raise TypeError(
+            "a cost or a value must name each input or output that it takes, as in lambda span: ..."
+        )
     needed = [each for each in parameters if each.default is each.empty]
     if any(each.kind is each.KEYWORD_ONLY for each in needed):
         names = [each.name for each in needed]

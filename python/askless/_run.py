@@ -60,7 +60,9 @@ class Caller:
         self._names = None if isinstance(pool.kind, _kinds.Matrix) else pool.learner.pool().names()
         self._level = ["fidelity"] if settings.has_levels else []
         names = [] if self._names is None else list(dict.fromkeys([*self._names, *self._level]))
-        self._keywords = None if self._level and not names else _keywords_of(function, names, settings.id_column)
+        self._keywords = (
+            None if self._level and not names else _keywords_of(function, names, settings.id_column)
+        )
 
     def arguments(self, job: _native.Job) -> Call:
         if self._names is None and self._keywords is None:

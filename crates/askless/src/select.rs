@@ -43,6 +43,7 @@ pub fn select(outputs: &Outputs, count: usize, selection: &Selection) -> Result<
     let questions =
         in_threads(|| Ok(askless_core::select(outputs, strategy, &taken, count, *seed, interrupt)?))?;
     let question = |askless_core::Question { row, reason, score, .. }| Question {
+        fidelity: None,
         id: row.0.to_string(),
         position: row.index(),
         reason,

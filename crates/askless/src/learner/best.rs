@@ -13,8 +13,7 @@ use serde::Serialize;
 use super::Learner;
 use crate::ids::take;
 use crate::names::{FEASIBLE, ROW_ID, UNBEATEN};
-use crate::settings::exact;
-use crate::wording::{counted, rounded};
+use crate::wording::{counted, rounded, shortened};
 use crate::{Error, Predictions, Result, points};
 
 /// What [`Learner::best`] finds. Its `Display` says it in a few sentences.
@@ -257,7 +256,7 @@ impl fmt::Display for Best {
             writeln!(
                 formatter,
                 "The best {name} observed is {}, in row {id}.",
-                exact(first.measured[0].unwrap_or(f64::NAN))
+                shortened(first.measured[0].unwrap_or(f64::NAN), 7)
             )?;
             let Some((best, &[value, low, high])) =
                 predicted.first().and_then(|best| Some((best, best.predicted.first()?)))
@@ -269,7 +268,7 @@ impl fmt::Display for Best {
             return writeln!(
                 formatter,
                 "The best predicted is {} ± {}, {place}.",
-                rounded(value),
+                shortened(value, 7),
                 rounded((high - low) / 2.0)
             );
         };

@@ -201,7 +201,7 @@ impl Learner {
         }
         let line = |line: &Vec<&Doubt>| {
             let Doubt { id, position, reason, score, neighbours, .. } = line[0].clone();
-            (Question { id, position, reason, score }, neighbours.join(", "))
+            (Question { id, position, fidelity: None, reason, score }, neighbours.join(", "))
         };
         self.findings(lines.iter().map(line).unzip(), columns)
     }
@@ -238,7 +238,7 @@ impl Learner {
     /// The outliers as a table, with an empty answer so that it can be filled in and told.
     pub fn outlier_sheet(&self, outliers: &[Outlier]) -> Result<Table> {
         let line = |Outlier { id, position, score, nearest, reason }| {
-            (Question { id, position, reason, score: Some(score) }, nearest)
+            (Question { id, position, fidelity: None, reason, score: Some(score) }, nearest)
         };
         let empty = |name: &str| (name.into(), text_column(outliers.iter().map(|_| None::<&str>)));
         self.findings(

@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use super::Learner;
 use crate::project::{Answered, Standing};
-use crate::settings::exact;
-use crate::wording::{amount, counted, listed, rounded};
+use crate::wording::{amount, counted, listed, rounded, shortened};
 use crate::{Result, Stop};
 
 /// What the answers of one fidelity have cost.
@@ -137,7 +136,7 @@ impl Spend {
 impl std::fmt::Display for BestSoFar {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.value {
-            Some(value) => write!(formatter, "{}, in row {}", exact(value), listed(&self.ids)),
+            Some(value) => write!(formatter, "{}, in row {}", shortened(value, 7), listed(&self.ids)),
             None => {
                 let volume = rounded(self.hypervolume.unwrap_or_default());
                 write!(

@@ -191,7 +191,13 @@ impl<'a> Pass<'a> {
         let reason = pick.and_then(|pick| pick.reason).unwrap_or(&self.reason).to_owned();
         let asked = Asked { score: outlook.score, guess: self.guess(outlook), ..Asked::because(&reason) };
         self.events.push((number, Event::Asked(asked)));
-        let question = Question { id: self.id(row), position: number.index(), reason, score: outlook.score };
+        let question = Question {
+            fidelity: None,
+            id: self.id(row),
+            position: number.index(),
+            reason,
+            score: outlook.score,
+        };
         self.offered.push(outlook, Some(question));
         self.consult(row, number, outlook, &moment)
     }
