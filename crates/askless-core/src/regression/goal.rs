@@ -54,6 +54,11 @@ impl Aim {
         worst.map(|worst| self.sign() * worst)
     }
 
+    /// Whether the questions seek where it is low.
+    pub(crate) fn is_optimised(self) -> bool {
+        self.is_objective() || self == Self::Limit
+    }
+
     /// Whether the surrogate itself is wanted.
     pub(crate) fn is_mapped(self) -> bool {
         matches!(self, Self::Accuracy | Self::Crossing(_))

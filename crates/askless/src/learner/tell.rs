@@ -7,6 +7,7 @@ use askless_data::{Table, text_column};
 use serde::Serialize;
 
 use super::Learner;
+use super::fidelity::Level;
 use super::locate::{Line, Site, Sites};
 use crate::project::{Act, Asked, Entry, Event, Ledger, Measurement, Standing};
 use crate::replies::{Replies, Reply, is_same};
@@ -120,12 +121,19 @@ impl Learner {
                         row
                     }
                 };
-                lines.push(Line { line: line.line, id: row.0.to_string(), row, reply: line.reply });
+                lines.push(Line {
+                    line: line.line,
+                    id: row.0.to_string(),
+                    row,
+                    level: None,
+                    reply: line.reply,
+                });
             }
             let mut events = placed;
             for line in &lines {
                 let changes = told.count(ledger, &replies, line);
-                events.extend(changes.into_iter().map(|event| (line.row, event)));
+                let level = line.level.as_ref().filter(|_| !changes.is_empty()).map(Level::event);
+                events.extend(level.into_iter().chain(changes).map(|event| (line.row, event)));
             }
             let source = Some(table.source().into());
             let entry =
@@ -209,7 +217,9 @@ impl Told {
         let (mut events, mut is_first) = (Vec::new(), false);
         for new in measurements {
             let mut new = new.clone();
-            match ledger.answer(line.row).and_then(|old| old.measurement(&new.output)) {
+            match Level::answer(line.level.as_ref(), ledger, line.row)
+                .and_then(|old| old.measurement(&new.output))
+            {
                 None => is_first = true,
                 Some(old) => {
                     new.noise = new.noise.or(old.noise);

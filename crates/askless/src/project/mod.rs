@@ -5,6 +5,7 @@ mod draft;
 mod entry;
 mod folder;
 mod ledger;
+mod levels;
 mod log;
 mod passage;
 mod team;

@@ -20,8 +20,9 @@ CREATE TABLE events (
     act INTEGER NOT NULL REFERENCES acts,
     position INTEGER NOT NULL,
     pool_row INTEGER NOT NULL, -- the row's position in the pool, or the point's number, from 0
-    kind TEXT NOT NULL,       -- placed, drawn, asked, answered, measured, skipped, failed, cancelled, ran, excused or desk
-    class TEXT,               -- answered: the answer; a later one for the same row corrects it
+    kind TEXT NOT NULL,       -- placed, top, cheap, drawn, asked, answered, measured, skipped, failed, cancelled, ran, excused or desk
+    class TEXT,               -- answered: the answer; a later one for the same row corrects it.
+                              -- top, cheap: the fidelity of the row's next events
     reason TEXT,              -- asked: why
     score REAL,               -- asked: what the strategy thought the row was worth
     chance REAL,              -- asked: the probability of the uniform draw that chose it, if one did

@@ -31,12 +31,15 @@ impl Design {
     fn fill(self, round: &mut Round<'_>, space: &Space, count: usize) -> Result<()> {
         let (mut random, goal) = (Random::new(round.fresh_seed()), round.picked() + count);
         let first = round.progress.asked + round.picked() as u64;
+        let seeks = round.domain.goal.aims.iter().any(|aim| aim.is_objective());
         let slices = if self == Self::LatinHypercube { count } else { 0 };
         let orders: Vec<Vec<usize>> =
             space.inputs().iter().map(|_| random.shuffled(slices).collect()).collect();
         for index in 0..TRIES * (count + 1) {
             round.interrupt.check()?;
             let share = |input: usize| match (self, orders.get(input).and_then(|order| order.get(index))) {
+                // No single place is nearer to wherever an optimum may be than the centre.
+                (Self::Sobol, _) if seeks && first + index as u64 == 0 && input < orders.len() => 0.5,
                 (Self::Sobol, _) => sobol(round.seed, first + index as u64, input),
                 (_, Some(&slice)) => (slice as f64 + f64::from(random.unit())) / count as f64,
                 _ => random.unit().into(),

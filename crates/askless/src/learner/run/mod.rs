@@ -224,6 +224,7 @@ impl Learner {
         };
         std::fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
         columns.push(self.settings.id_column().into());
+        columns.extend(self.settings.fidelity.first().map(|_| crate::names::FIDELITY.into()));
         Ok((command.prepare(folder, &columns)?, temporary))
     }
 }

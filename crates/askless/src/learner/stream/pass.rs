@@ -191,7 +191,13 @@ impl<'a> Pass<'a> {
         let reason = pick.and_then(|pick| pick.reason).unwrap_or(&self.reason).to_owned();
         let asked = Asked { score: outlook.score, guess: self.guess(outlook), ..Asked::because(&reason) };
         self.events.push((number, Event::Asked(asked)));
-        let question = Question { id: self.id(row), position: number.index(), reason, score: outlook.score };
+        let question = Question {
+            fidelity: None,
+            id: self.id(row),
+            position: number.index(),
+            reason,
+            score: outlook.score,
+        };
         self.offered.push(outlook, Some(question));
         self.consult(row, number, outlook, &moment)
     }
@@ -246,7 +252,14 @@ impl<'a> Pass<'a> {
             self.hand_on()?;
         }
         let (id, interrupt) = (self.id(row), self.learner.interrupt());
-        let job = Job { id, position: number.index(), row: self.identified(&[row])?, settings, interrupt };
+        let job = Job {
+            id,
+            position: number.index(),
+            fidelity: None,
+            row: self.identified(&[row])?,
+            settings,
+            interrupt,
+        };
         let start = Instant::now();
         let outcome = oracle(&job);
         self.took = start.elapsed();
