@@ -89,7 +89,7 @@ def lists_to_native(values: Any, what: str) -> _native.Column | None:
     sequence = isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.dtype(object)
     matrix = len(getattr(values, "shape", ())) == 2
     first = next((cell for cell in values if not is_missing(cell)), None) if sequence or matrix else None
-    if not (isinstance(first, list | tuple | np.ndarray) and np.ndim(first) == 1 and len(first) > 1):
+    if not (isinstance(first, list | np.ndarray) and np.ndim(first) == 1 and len(first) > 1):
         return None
     if np.asarray(first).dtype.kind not in "iuf":
         return None

@@ -198,11 +198,11 @@ def matrix(cells: Any) -> Any:
 def _load(data: Any, source: str) -> Loaded:
     pandas, sparse = sys.modules.get("pandas"), sys.modules.get("scipy.sparse")
     if pandas and isinstance(data, pandas.DataFrame):
-        return Loaded(from_columns(data, source), Pandas(data), data)
+        return Loaded(from_columns(data, source, lists=True), Pandas(data), data)
     if sparse and sparse.issparse(data):
         return Loaded(_from_sparse(data, source), Matrix(), data)
     if isinstance(data, Mapping):
-        return Loaded(from_columns(data, source), Kind())
+        return Loaded(from_columns(data, source, lists=True), Kind())
     if hasattr(data, "__arrow_c_stream__") and len(getattr(data, "shape", "  ")) == 2:
         kinds = {"polars": Polars, "pyarrow": Arrow}
         kind = kinds.get(type(data).__module__.partition(".")[0], Kind)
@@ -273,11 +273,11 @@ def answer_columns(answers: Any, outputs: Sequence[str]) -> Columns:
     return {name: _columns.vector(cells, "the answers") for name, cells in named.items()}
 
 
-def from_columns(columns: Any, source: str) -> _native.Table:
-    """A frame or a dict of columns as the library's table."""
+def from_columns(columns: Any, source: str, *, lists: bool = False) -> _native.Table:
+    """A frame or a dict of columns as the library's table. With ``lists``, a column may be an embedding."""
 
     def native(what: str, cells: Any) -> _native.Column:
-        return _columns.lists_to_native(cells, what) or _columns.to_native(cells, what)
+        return (_columns.lists_to_native(cells, what) if lists else None) or _columns.to_native(cells, what)
 
     named = [(str(name), native(f"column {name}", cells)) for name, cells in columns.items()]
     return _native.Table.from_columns(source, named)

@@ -6,7 +6,7 @@ use askless_data::{Role, Table, text_column};
 
 use crate::classes::Speller;
 use crate::wording::{counted, listed};
-use crate::{Result, Settings};
+use crate::{Hit, Result, Settings};
 
 /// Folders that divide a data set, and whose own subfolders are the classes.
 const SPLITS: [&str; 7] = ["train", "training", "test", "testing", "val", "valid", "validation"];
@@ -17,7 +17,8 @@ const UNSORTED: [&str; 8] =
 /// A folder's table with the answers that its subfolders give. Any other table is left as it is.
 ///
 /// With a list of classes, the subfolders of those names count. Without one, all count if one of them is an
-/// `answered` class; or, before any answers, if there are several and they are not a series such as dates.
+/// `answered` class or the one to find; or, with no such class, if there are several and they are not a series
+/// such as dates.
 pub(crate) fn labelled<'a>(
     table: &Table,
     settings: &'a Settings,
@@ -32,8 +33,15 @@ pub(crate) fn labelled<'a>(
     let paths = table.text(0)?;
     let folders: BTreeSet<&str> = paths.iter().filter_map(subfolder).collect();
     let is_open = settings.classes.is_empty();
-    let known: Vec<&str> =
-        if is_open { answered.collect() } else { settings.classes.iter().map(AsRef::as_ref).collect() };
+    let sought = settings.find.iter().filter_map(|find| match &find.hit {
+        Hit::Class(class) => Some(class.as_str()),
+        Hit::Past { .. } => None,
+    });
+    let known: Vec<&str> = if is_open {
+        answered.chain(sought).collect::<BTreeSet<_>>().into_iter().collect()
+    } else {
+        settings.classes.iter().map(AsRef::as_ref).collect()
+    };
     let speller = Speller::new(known.iter().copied());
     let is_known = |folder: &str| speller.class(folder).is_some();
     let is_unsorted = |folder: &str| UNSORTED.iter().any(|word| folder.eq_ignore_ascii_case(word));

@@ -71,6 +71,9 @@ fn subfolders_that_are_a_series_or_not_listed_are_no_answers() {
         scratch.ok(&format!("init p --pool photos --classify colour --embed none {flags}"));
         assert_eq!(scratch.counts().0, answered, "{folders:?}");
     }
+    let scratch = photographs(["woods", "shore"]);
+    scratch.ok("init p --pool photos --find bird=yes --embed none");
+    assert_eq!(scratch.counts().0, 0);
 }
 
 #[test]

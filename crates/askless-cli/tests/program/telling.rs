@@ -76,7 +76,7 @@ fn an_input_is_not_taken_for_the_answers() {
 #[test]
 fn a_sheet_that_could_not_be_told_is_not_written_over() {
     let scratch = Scratch::project(5, "");
-    let saved = b"row_id,pet,askless_reason\n0,k\xe4tzchen,\n";
+    let saved = b"row_id,pet,askless_reason\n0,\"kitten,\n";
     std::fs::write(scratch.path("q.csv"), saved).unwrap();
     scratch.fails("ask p -o q.csv", 1, &["q.csv, line 2", "may hold answers"]);
     assert_eq!(std::fs::read(scratch.path("q.csv")).unwrap(), saved);

@@ -64,8 +64,13 @@ pub fn is_molecule(smiles: &str) -> bool {
 
 /// A molecule's structure as SVG, unless it cannot be read.
 pub fn draw_molecule(smiles: &str) -> Option<String> {
+    // The usual colours of sulphur, fluorine and chlorine are too pale to read on white.
+    const DARKER: [(u8, &str); 3] = [(16, "#9A7800"), (9, "#3F8F1F"), (17, "#118A11")];
     let options = chematic_depict::RenderOptions { kekulize: true, ..Default::default() };
-    parse(smiles).ok().map(|molecule| chematic_depict::depict_svg_opts(&molecule, &options))
+    let drawing = chematic_depict::depict_svg_opts(&parse(smiles).ok()?, &options);
+    let darken =
+        |drawing: String, (element, colour)| drawing.replace(chematic_depict::atom_color(element), colour);
+    Some(DARKER.into_iter().fold(drawing, darken))
 }
 
 /// A name or the extensions of CXSMILES may follow a space.
