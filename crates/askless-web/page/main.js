@@ -29,7 +29,7 @@ function screens() {
   /** @type {[string, string, View, boolean][]} */
   const all = [
     ["#label", "Label", labelView, true],
-    ["#search", "Search", searchView, !counts.inputs.length],
+    ["#search", "Search", searchView, !counts.inputs.length && !counts.stream],
     ["#history", "History", historyView, true],
     ["#review", "Review", reviewView, true],
     ["#classes", "Classes", classesView, Boolean(classes)],

@@ -74,6 +74,7 @@ interface Status {
   skipped: number;
   failed: number;
   done: boolean;
+  stream?: object | null;
   auditing: boolean;
   best: { ids: string[]; value: number | null } | null;
   ending: string | null;
@@ -94,6 +95,7 @@ interface Overview {
   classes: Choice[] | null;
   fixed: boolean;
   finds: boolean;
+  hit: string | null;
   optimises: boolean;
   counts: Status;
   status: Status | null;

@@ -15,7 +15,7 @@ export function counted(count, noun) {
  * A share as a percentage, which is never rounded up to certainty.
  * @param {number} share
  */
-export function percent(share, digits = share > 0.99 && share < 1 ? 1 : 0) {
+export function percent(share, digits = (share > 0.99 && share < 1) || (share > 0 && share < 0.01) ? 1 : 0) {
   const most = share < 1 ? 100 - 10 ** -digits : 100;
   return `${Math.min(100 * share, most).toFixed(digits)}%`;
 }

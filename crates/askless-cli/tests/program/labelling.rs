@@ -58,8 +58,8 @@ fn two_people_at_the_prompt_are_compared() {
 fn a_rows_text_cannot_command_the_terminal() {
     let scratch = Scratch::of("x,remark\n1,\u{1b}[2Jgone\n5,\u{1b}[2Jgone\n3,\u{1b}[2Jgone\n", "");
     let ran = typed(&scratch, "", "a\nb\na\n");
-    assert!(!ran.out.contains('\u{1b}'));
-    assert_has(&ran.out, &["\u{fffd}[2Jgone"]);
+    assert!(ran.status == Some(0) && !ran.out.contains('\u{1b}'));
+    assert_has(&ran.out, &["\u{fffd}[2Jgone", "othing is left to ask"]);
     assert_eq!(scratch.counts(), (3, 0));
 }
 

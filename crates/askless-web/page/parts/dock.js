@@ -82,7 +82,12 @@ function classButtons(give) {
       paint([names, fixed], () => [
         classes().map(choice),
         !fixed &&
-          button("choice new", add, keycap("+"), names.length ? "New class" : "Name this row’s class"),
+          button(
+            "choice new",
+            add,
+            icon("plus"),
+            h("span", {}, names.length ? "New class" : "Name this row’s class"),
+          ),
       ]);
       guessed = guesses[0]?.class;
       for (const [at, made] of buttons().entries()) made.classList.toggle("guessed", names[at] === guessed);
@@ -157,7 +162,7 @@ function classSearch(give) {
   return {
     element: h("div", { class: "finder" }, input, list),
     show(row, likely) {
-      input.placeholder = `Type to find one of ${state.overview.classes?.length} classes, then Enter`;
+      input.placeholder = `Type to find one of ${state.overview.classes?.length} classes`;
       if (row === shown && likely.length === guesses.length) return;
       [shown, guesses, input.value] = [row, likely, ""];
       narrow();

@@ -27,14 +27,11 @@ export function bar(share) {
 }
 
 /**
- * An estimated share, and its interval on a scale from nothing to all.
+ * An estimated share and its interval, on a scale from nothing to all.
  * @param {Estimate} share
  */
-export function estimate({ estimate, low, high }) {
-  return [
-    figure(percent(estimate), `likely ${percent(low)} to ${percent(high)}`),
-    h("div", { class: "bar interval", "--from": low, "--to": high, "--at": estimate }, h("i"), h("b")),
-  ];
+function interval({ estimate, low, high }) {
+  return h("div", { class: "bar interval", "--from": low, "--to": high, "--at": estimate }, h("i"), h("b"));
 }
 
 /**
@@ -46,7 +43,11 @@ export function quality(status) {
   const errors = outputs.map(({ name, error }) => {
     if (!error)
       return block(`Error of ${name}`, h("p", { class: "faint" }, "It takes a few more answers to tell."));
-    const spread = h("p", { class: "faint" }, `${percent(error.relative)} of its standard deviation.`);
+    const spread = h(
+      "p",
+      { class: "faint" },
+      `${Number((100 * error.relative).toPrecision(2))}% of its standard deviation.`,
+    );
     return block(
       `Error of ${name}`,
       figure(rounded(error.estimate), `likely ${rounded(error.low)} to ${rounded(error.high)}`),
@@ -61,17 +62,26 @@ export function quality(status) {
     return [block("Best so far", size)];
   }
   if (recall) {
-    return [
-      block("Hits", figure(grouped(recall.found), "found")),
-      block("Estimated share found", estimate(recall)),
+    const [found, share] = [
+      figure(grouped(recall.found), "found"),
+      `About ${percent(recall.estimate)} of all, likely ${percent(recall.low)} to ${percent(recall.high)}.`,
     ];
+    return [block("Hits", found, interval(recall), h("p", { class: "faint" }, share))];
   }
   if (errors.length) return errors;
   const unknown = h("p", { class: "faint" }, "It takes a few more answers to tell.");
   return [
     block(
-      state.overview.finds ? "Estimated share found" : "Estimated accuracy",
-      accuracy ? estimate(accuracy) : unknown,
+      state.overview.finds ? "Hits" : "Estimated accuracy",
+      accuracy
+        ? [
+            figure(
+              percent(accuracy.estimate),
+              `likely ${percent(accuracy.low)} to ${percent(accuracy.high)}`,
+            ),
+            interval(accuracy),
+          ]
+        : unknown,
     ),
   ];
 }

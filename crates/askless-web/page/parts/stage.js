@@ -87,8 +87,10 @@ export function stage(signal) {
       if (isNew) arrive(first);
     }
     card.dataset.row = isGrid ? "" : (first?.id ?? "");
-    controls.element.inert = !first && !hand.last?.choosing;
-    controls.show(hand.shown.join(), first && !isGrid && showsGuesses() ? first.guesses : []);
+    element.classList.toggle("idle", !first && hand.last?.choosing === false);
+    // In a search the guess is nearly always a miss, and a key that accepts it would lose hits.
+    const isOffered = first && !isGrid && showsGuesses() && !state.overview.finds;
+    controls.show(hand.shown.join(), isOffered ? first.guesses : []);
     paintTools([mayTile, isGrid], () => [
       tool("undo", "Undo", "←", takeBack),
       tool("skip", "Skip", "→", skip),
@@ -159,7 +161,12 @@ function waiting() {
       h("p", {}, "Choosing the next row…"),
     );
   if (counts.certificate)
-    return blank("Finished, with a certificate", h("p", {}, counts.certificate.sentence), results);
+    return blank(
+      "Finished, with a certificate",
+      icon("seal"),
+      h("p", {}, counts.certificate.sentence),
+      results,
+    );
   if (hand.last.with_others) {
     const [held, time] = [counted(hand.last.with_others, "question"), span(hand.last.first_expiry ?? 0)];
     return blank(
@@ -167,6 +174,8 @@ function waiting() {
       h("p", {}, `Any that they leave will come to you, the first in ${time}.`),
     );
   }
+  if (counts.stream)
+    return blank("Waiting for the stream", h("p", {}, "Rows that it asks about appear here as they pass."));
   if (failure) return blank("The model cannot choose a question", h("p", {}, sentence(failure)));
   return blank("Nothing more to ask", status?.done && h("p", {}, status.advice.at(-1)), results);
 }

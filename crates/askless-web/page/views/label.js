@@ -28,20 +28,26 @@ export function labelView(signal) {
       progress(),
       quality(status),
       why(card),
-      Boolean(status?.advice.length) &&
-        block(
-          "Advice",
-          status?.advice.map((line) => h("p", {}, line)),
-        ),
+      Boolean(status?.advice.length) && block("Advice", status?.advice.toReversed().map(advice)),
     ]);
   }, signal);
   return h("main", { class: "split" }, h("h1", { class: "unseen" }, "Label"), question, panel);
 }
 
+/**
+ * A long piece of advice is mostly a list, which is folded away.
+ * @param {string} line
+ */
+function advice(line) {
+  const colon = line.indexOf(": ");
+  if (line.length < 200 || colon < 0) return h("p", {}, line);
+  return h("details", {}, h("summary", {}, `${line.slice(0, colon)}…`), line.slice(colon + 2));
+}
+
 function progress() {
   const { counts, status } = state.overview;
   const total = status?.forecast?.total;
-  const isPool = !counts.inputs.length;
+  const isPool = !counts.inputs.length && !counts.stream;
   const words = isPool ? `of ${counted(counts.rows, "row")} answered` : "answered";
   const others = [
     counts.skipped && `${grouped(counts.skipped)} skipped`,
@@ -56,7 +62,9 @@ function progress() {
     figure(grouped(counts.answered), words),
     isPool && bar(status?.done ? 1 : counts.answered / (total ?? counts.rows)),
     remarks.length > 0 && h("p", { class: "faint" }, sentence(remarks.join(", "))),
-    status?.done && h("a", { class: "button primary", href: "#results" }, "See the results"),
+    status?.done &&
+      hand.cards.length > 0 &&
+      h("a", { class: "button primary", href: "#results" }, "See the results"),
   );
 }
 
@@ -68,11 +76,11 @@ function why(card) {
     return block("Audit", h("p", { class: "lead" }, icon("hidden"), h("span", {}, text)));
   }
   if (!card?.reason) return null;
-  const guess = showsGuesses() ? card.guesses[0] : undefined;
+  const { hit } = state.overview;
+  const guess = card.guesses.find((each) => showsGuesses() && (!hit || each.class === hit));
   const weights = card.fields.flatMap((field) => field.pieces.map((piece) => piece.weight));
   const legend = [
     weights.some((weight) => weight > 0) && h("mark", { class: "for" }, "words for it"),
-    " ",
     weights.some((weight) => weight < 0) && h("mark", { class: "against" }, "words against"),
   ];
   const section = block(
@@ -82,9 +90,9 @@ function why(card) {
       h(
         "p",
         { class: "guess" },
-        "The model guesses ",
+        h("span", {}, hit ? "Chance of" : "Guess"),
         chip({ class: guess.class }),
-        ` ${percent(guess.probability)}`,
+        h("span", {}, percent(guess.probability)),
       ),
     guess && weights.length > 0 && h("p", { class: "legend" }, legend),
   );

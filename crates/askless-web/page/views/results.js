@@ -59,6 +59,27 @@ function proof() {
   );
 }
 
+/**
+ * A button that waits for its file.
+ * @param {string} style
+ * @param {string} name
+ * @param {() => Promise<void>} save
+ */
+function saver(style, name, save) {
+  const made = button(
+    style,
+    async () => {
+      if (made.ariaBusy) return;
+      made.ariaBusy = "true";
+      await attempt(save);
+      made.ariaBusy = null;
+    },
+    icon("download"),
+    name,
+  );
+  return made;
+}
+
 /** @param {AbortSignal} signal */
 function exporter(signal) {
   const format = h(
@@ -67,15 +88,12 @@ function exporter(signal) {
     Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name)),
   );
   const fill = h("input", { type: "checkbox" });
-  const save = async () => {
-    action.disabled = true;
-    const name = `${state.overview.project ?? "labels"}.${format.value}`;
-    await attempt(() =>
-      download(name, "export", { format: format.value, fill: fill.checked && !fill.disabled }),
-    );
-    action.disabled = false;
-  };
-  const action = button("primary", save, icon("download"), "Download");
+  const project = state.overview.project ?? "labels";
+  const query = () => ({ format: format.value, fill: fill.checked && !fill.disabled });
+  const action = saver("primary", "Download", () =>
+    download(`${project}.${format.value}`, "export", query()),
+  );
+  const report = saver("quiet", "Report with plots", () => download(`${project}.html`, "report"));
   follow(() => {
     const { auditing, answered, certificate } = state.overview.counts;
     // The labels that a certificate covers are in every export, and no others should be slipped in beside them.
@@ -86,13 +104,21 @@ function exporter(signal) {
     "Export",
     h("label", { class: "tick" }, fill, "Fill the rest with machine labels"),
     h("div", { class: "controls" }, format, action),
+    h("div", { class: "under" }, h("div", { class: "tools" }, report)),
   );
 }
 
 /** @param {AbortSignal} signal */
 function ranking(signal) {
   const { classes, counts, finds, optimises } = state.overview;
-  if (counts.auditing || !counts.answered || !(classes || optimises || finds)) return null;
+  if (
+    counts.auditing ||
+    !counts.answered ||
+    counts.stream ||
+    (classes && counts.inputs.length) ||
+    !(classes || optimises || finds)
+  )
+    return null;
   const rows = list(signal);
   const load = (/** @type {string | null} */ name) =>
     rows.load({

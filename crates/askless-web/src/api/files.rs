@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::Query;
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -14,7 +14,7 @@ use super::{Shared, Site, escaped, on};
 use crate::error::Problem;
 
 pub fn routes() -> OpenApiRouter<Arc<Site>> {
-    OpenApiRouter::new().routes(routes!(picture)).routes(routes!(export))
+    OpenApiRouter::new().routes(routes!(picture)).routes(routes!(export)).routes(routes!(report))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -59,4 +59,12 @@ async fn export(site: Shared, Query(query): Query<Export>) -> Result<Response, P
         askless::in_threads(|| Ok(askless::data::write_bytes(&table, &format, &Default::default())?))
     });
     Ok(([(header::CONTENT_DISPOSITION, disposition)], bytes.await?).into_response())
+}
+
+/// The report of `askless report`, as a file
+#[utoipa::path(get, path = "/api/report", responses((status = OK, description = "The file.", content_type = "text/html")))]
+async fn report(site: Shared) -> Result<Response, Problem> {
+    let report = on(site, |site| site.desk.consult(askless::Learner::report)).await?;
+    Ok(([(header::CONTENT_DISPOSITION, "attachment; filename=report.html")], Html(report.html))
+        .into_response())
 }

@@ -8,6 +8,7 @@ use askless_core::RowId;
 
 use super::hints::Hint;
 use crate::Status;
+use crate::project::ActId;
 
 /// A labeller who has asked for nothing for this long needs no questions kept ready.
 const IDLE: Duration = Duration::from_secs(120);
@@ -33,8 +34,8 @@ pub(super) struct State {
     pub status: Option<Status>,
     /// Why the last round gave no questions, if it failed.
     pub failure: Option<String>,
-    /// The last round gave fewer questions than were wanted, and there will be no more for now.
-    pub dry: bool,
+    /// The state of the log at which a round gave too few questions. There are no more until that changes.
+    pub dry_at: Option<ActId>,
     /// When the trainer began what it is doing.
     pub busy_since: Option<Instant>,
     pub hints: HashMap<RowId, Hint>,

@@ -85,7 +85,7 @@ pub enum FieldKind {
 pub struct Piece {
     /// Its characters.
     pub text: String,
-    /// Up to 1 for a word that speaks for the model's guess, down to −1 for one against it, and else 0.
+    /// Up to 1 for a word that speaks for the guess, or in a search for a hit; down to −1 for one against it, and else 0.
     pub weight: f32,
 }
 

@@ -31,7 +31,7 @@ impl Desk {
             let listing = learner.annotated(&review.doubts, part, row, |card, doubt| {
                 let witnesses = match doubt.neighbours.as_slice() {
                     [] => String::new(),
-                    ids => format!("; compare row {}", listed(ids)),
+                    ids => format!("; compare with {}", listed(ids)),
                 };
                 card.reason = Some(format!("{}{witnesses}", doubt.reason));
                 card.suggestion = is_class.then(|| Verdict::Class(doubt.suggested.clone()));

@@ -55,7 +55,7 @@ impl Learner {
         for (at, &row) in rows.iter().enumerate() {
             let texts: Vec<&str> = cells.iter().map(|cells| cells.get(at)).collect();
             let predict = |copies: &Features| self.predict_from(progress, copies);
-            let pieces = words::marked((&encoder, pool.features(), row), &texts, predict)?;
+            let pieces = words::marked((&encoder, pool.features(), row), &texts, progress.wanted, predict)?;
             let pieces = columns.iter().map(|&column| table.name(column)).zip(pieces).collect();
             hints.push((row, Hint { guesses: self.guesses(&predictions, at), pieces }));
         }

@@ -40,6 +40,7 @@ use worker::Worker;
 
 pub use super::naming::Choice;
 pub use super::teamwork::{Labeller, Teamwork};
+use crate::project::ActId;
 pub use crate::project::{Note, Opinion, Verdict, login_name};
 use crate::{Error, Interrupt, Learner, Result, Table};
 
@@ -151,14 +152,15 @@ impl Desk {
         let (started, mut draw) = (Instant::now(), false);
         loop {
             let supply = self.board.lock().supply;
-            let mut hand = self.deal(labeller, size, draw)?;
+            let (mut hand, changed) = self.deal(labeller, size, draw)?;
             self.trainer.nudge();
             let state = self.board.lock();
             let (failed, busy) = (state.failure.is_some(), state.busy_since.map(|since| since.elapsed()));
             let is_short = hand.cards.len() < size && !state.closed;
             let is_stuck = failed || hand.cards.is_empty() && busy.is_some_and(|time| time >= GRACE);
-            hand.choosing = is_short && !failed && (!state.dry || state.supply != supply);
-            let is_over = state.dry || state.status.as_ref().is_some_and(|status| status.done);
+            let is_dry = state.dry_at == Some(changed);
+            hand.choosing = is_short && !failed && (!is_dry || state.supply != supply);
+            let is_over = is_dry || state.status.as_ref().is_some_and(|status| status.done);
             draw = is_short && is_stuck && self.may_draw && !is_over && !draw;
             drop(state);
             let left = patience.saturating_sub(started.elapsed());
@@ -169,7 +171,8 @@ impl Desk {
         }
     }
 
-    fn deal(&self, labeller: &str, size: usize, draw: bool) -> Result<Hand> {
+    /// The hand as it can be made now, and the state of the log.
+    fn deal(&self, labeller: &str, size: usize, draw: bool) -> Result<(Hand, ActId)> {
         let (labeller, term, board) = (labeller.to_owned(), self.sharing.lease, Arc::clone(&self.board));
         self.clerk.call(move |learner| {
             let ready = board.lock().hinted.filter(|_| !draw).unwrap_or(u64::MAX);
@@ -181,12 +184,11 @@ impl Desk {
             let hint = |&row| Some((row, board.lock().hints.get(&row)?.clone()));
             let cards = learner.questions_for(&labeller, &rows, rows.iter().filter_map(hint).collect())?;
             let (with_others, expiry) = Hands::new(learner.project.ledger(), now()).with_others(&labeller);
-            Ok(Hand {
-                cards,
-                choosing: false,
-                with_others,
-                first_expiry: expiry.map(|time| time.as_secs_f64()),
-            })
+            let first_expiry = expiry.map(|time| time.as_secs_f64());
+            Ok((
+                Hand { cards, choosing: false, with_others, first_expiry },
+                learner.project.ledger().team().changed,
+            ))
         })
     }
 
@@ -277,7 +279,7 @@ impl Desk {
         work: impl FnOnce(&mut Learner) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let outcome = self.clerk.call(work)?;
-        self.board.post(|state| state.dry = false);
+        self.board.post(|_| {});
         self.trainer.nudge();
         Ok(outcome)
     }

@@ -24,7 +24,9 @@ pub struct Overview {
     pub fixed: bool,
     /// Whether the goal is to find hits.
     pub finds: bool,
-    /// Whether it is an optimum or a Pareto front.
+    /// The class that is a hit, if one is.
+    pub hit: Option<String>,
+    /// Whether the goal is an optimum or a Pareto front.
     pub optimises: bool,
     /// The counts as they are now, with the keys of `askless status --json`. Its `rounds` are left empty.
     #[schema(value_type = Object)]
@@ -46,11 +48,14 @@ impl Desk {
         };
         let project = self.path().and_then(|path| path.canonicalize().ok());
         self.reader.call(move |learner| {
+            let classes = learner.settings.classify.as_ref().map(|_| learner.choices());
+            let names = classes.iter().flatten().map(|class| class.name.as_str());
             Ok(Overview {
+                hit: learner.settings.find.as_ref().and_then(|find| find.class_among(names)).map(Into::into),
                 version,
                 project: project.and_then(|path| Some(path.file_name()?.to_string_lossy().into())),
                 outputs: learner.settings.outputs().into_iter().map(Into::into).collect(),
-                classes: learner.settings.classify.as_ref().map(|_| learner.choices()),
+                classes,
                 fixed: !learner.settings.classes.is_empty(),
                 finds: learner.settings.find.is_some(),
                 optimises: !learner.settings.objectives().is_empty(),

@@ -111,7 +111,7 @@ impl Trainer {
             state.hints.extend(hints);
             state.hinted = None;
             state.note_round(started.elapsed() + self.status_time);
-            (state.failure, state.dry, state.supply) = (None, asked < count, state.supply + 1);
+            (state.failure, state.dry_at, state.supply) = (None, self.gave_up, state.supply + 1);
         });
         Ok(())
     }

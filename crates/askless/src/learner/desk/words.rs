@@ -1,14 +1,15 @@
 //! The words that sway a model, found by taking each out of a text's features and predicting again.
 //!
 //! A word's weight is how far the log-odds of the model's first class against its second fall without it, and
-//! without the pairs that it is part of. This asks nothing of the model but probabilities. An embedding is left as
+//! without the pairs that it is part of, shared among its occurrences. In a search, the hit counts as the first
+//! class. This asks nothing of the model but probabilities. An embedding is left as
 //! it is, since making it again for each word would take far longer than the question itself.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use askless_core::{Block, Features, Kind, Matrix, Predictions, RowId, Sparse};
+use askless_core::{Block, ClassId, Features, Kind, Matrix, Predictions, RowId, Sparse};
 use askless_data::{Encoder, Term};
 
 use super::card::Piece;
@@ -26,6 +27,7 @@ const NEGLIGIBLE: f32 = 0.01;
 pub(super) fn marked(
     (encoder, features, row): (&Encoder, &Features, RowId),
     texts: &[&str],
+    hit: Option<ClassId>,
     predict: impl FnOnce(&Features) -> Result<Predictions>,
 ) -> Result<Vec<Vec<Piece>>> {
     let Some(Matrix::Sparse(all)) =
@@ -60,7 +62,13 @@ pub(super) fn marked(
         .for_each(|it| it.matrix = Matrix::Sparse(words.clone()));
     let predictions = predict(&Features::new(blocks)?)?;
 
-    let weights = strongest(tried.iter().map(|(word, _)| *word).zip(falls(&predictions)).collect());
+    let count =
+        |word: usize| texts.iter().flat_map(|text| &text.words).filter(|it| it.feature == word).count();
+    let shared = tried
+        .iter()
+        .zip(falls(&predictions, hit))
+        .map(|((word, _), fall)| (*word, fall / count(*word) as f32));
+    let weights = strongest(shared.collect());
     Ok(texts.iter().map(|text| text.pieces(&weights)).collect())
 }
 
@@ -69,10 +77,11 @@ fn is_words(block: &Block) -> bool {
 }
 
 /// How far the log-odds of the first row's two likeliest classes are lower in each later row.
-fn falls(predictions: &Predictions) -> Vec<f32> {
+fn falls(predictions: &Predictions, hit: Option<ClassId>) -> Vec<f32> {
     let whole = predictions.probabilities(0);
     let mut ranked: Vec<usize> = (0..whole.len()).collect();
     ranked.sort_by(|&a, &b| whole[b].total_cmp(&whole[a]));
+    ranked.sort_by_key(|&class| Some(predictions.classes()[class]) != hit);
     let &[first, second, ..] = ranked.as_slice() else { return Vec::new() };
     let odds = |row: usize| {
         let [first, second] = [first, second].map(|class| predictions.probabilities(row)[class].max(1e-9));
