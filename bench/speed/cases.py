@@ -74,7 +74,7 @@ class Memory:
 
 
 Goal = Faster | Behind | Memory
-Kind = Literal["round", "simulation", "ask", "import", "csv", "molecules", "texts", "process"]
+Kind = Literal["round", "simulation", "ask", "import", "csv", "molecules", "texts", "process", "stream"]
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ _PROCESSES = (SKLEARN, OPTUNA, EGOBOX, BOTORCH)
 _LOGISTIC = Work(1_000_000, 384)
 _SVM = Work(100_000, 64, classes=2, model="svm", strategy="simple")
 _FOREST = Work(100_000, 64, model="forest")
+_STREAM = Work(200_000, 10, classes=2, model="auto", strategy="auto", answers=0, batch=1)
 _DEFAULT = Work(5000, 50, model="auto", strategy="auto", answers=250, batch=10, rounds=11)
 
 CASES = (
@@ -146,6 +147,8 @@ CASES = (
     _process("gp-question", 100, "integrated-variance", 30, (BOTORCH,)),
     Case("ask", "ask", _DEFAULT, (ACTIVEML,), (Faster(20, (ACTIVEML,)),)),
     Case("fingerprints", "molecules", Work(50_000, 0), (RDKIT,), (Faster(3, (RDKIT,)),)),
+    Case("stream", "stream", _STREAM, (ACTIVEML,), (Faster(50, (ACTIVEML,)),)),
+    Case("stream-blocks", "stream", replace(_STREAM, batch=250), (ACTIVEML,), ()),
     Case("embedding", "texts", Work(1000, 0), (ONNX,), (Faster(0.8, (ONNX,)),)),
     Case("import", "import", Work(0, 0, rounds=21), (NUMPY,), (Behind(0.020, NUMPY),)),
     Case("csv", "csv", replace(_DEFAULT, rows=200_000, rounds=3), (SKLEARN,), (Faster(3, (SKLEARN,)),)),

@@ -23,6 +23,7 @@ def heading(case: Case, work: Work) -> str:
         "process": f"a Gaussian process on {work.answers:,} answers; askless also asks by {work.strategy}",
         "molecules": f"counts of Morgan fragments and atom pairs for {work.rows:,} SMILES",
         "texts": f"loading all-MiniLM-L6-v2 and embedding {work.rows:,} texts of 8 to 200 words",
+        "stream": f"a stream of {pool}, 5% asked, answers after every {work.batch}; a peer's time is scaled",
         "import": "starting Python and importing NumPy, with and without askless",
         "csv": f"from a mixed CSV file of {pool} to the first question; the peer's imports are not timed",
     }[case.kind]

@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import content, processes
+from . import content, processes, streams
 from .cases import ASKLESS, TEST_ROWS, Work
 from .data import Data, Integers, Rows
 
@@ -164,11 +164,15 @@ def embedding(job: Job) -> Figures:
     return {"seconds": content.embedding(job.contender, job.work.rows, job.threads)}
 
 
+def stream(job: Job) -> Figures:
+    return streams.measure(job.contender, job.work, Data.load(job.folder))
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
-    kinds |= {"molecules": fingerprints, "texts": embedding}
+    kinds |= {"molecules": fingerprints, "texts": embedding, "stream": stream}
     measure = kinds[given.pop("kind")]
     print(
         json.dumps(measure(Job(**given | {"work": Work(**given["work"]), "folder": Path(given["folder"])})))

@@ -14,6 +14,7 @@
 from . import _native
 from ._classifier import Classifier
 from ._functions import select, set_threads
+from ._hypotheses import Hypotheses
 from ._learner import Learner, open
 from ._optimum import Best
 from ._page import Page, demo
@@ -21,6 +22,7 @@ from ._questions import Questions
 from ._records import Ran, Status, Told
 from ._report import Report
 from ._simulate import Curves, simulate
+from ._stream import Offered
 from .errors import (
     AnswerError,
     AsklessError,
@@ -46,9 +48,11 @@ __all__ = [
     "Classifier",
     "Curves",
     "DataError",
+    "Hypotheses",
     "Learner",
     "ModelError",
     "NoAnswersError",
+    "Offered",
     "Page",
     "ProjectError",
     "ProjectExistsError",

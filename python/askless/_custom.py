@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _kinds, _native
 from ._columns import Array
+from ._hypotheses import Hypotheses, OwnHypotheses
 from ._labels import Labels, sorting
 from .errors import ModelError
 
@@ -26,6 +27,7 @@ class ProbabilisticClassifier(Protocol):
     def predict_proba(self, X: Any, /) -> ArrayLike: ...
 
 
+Model = str | ProbabilisticClassifier | Hypotheses
 Score = Callable[..., ArrayLike]
 
 
@@ -111,8 +113,12 @@ class OwnScore:
         return scores
 
 
-def model_for(model: Any, kind: _kinds.Kind, labels: Labels, encode: bool | None) -> str | OwnModel | None:
+def model_for(
+    model: Any, kind: _kinds.Kind, labels: Labels, encode: bool | None
+) -> str | OwnModel | OwnHypotheses | None:
     """The keyword ``model`` as the library takes it."""
+    if isinstance(model, Hypotheses):
+        return OwnHypotheses(model, kind, _ONE_AT_A_TIME)
     return model if model is None or isinstance(model, str) else OwnModel(model, kind, labels, encode)
 
 

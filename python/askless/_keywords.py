@@ -91,6 +91,8 @@ def settings(
     rules: Mapping[str, str] | None = None,
     embed: Any = (),
     images: Any = None,
+    stream: bool = False,
+    share: float | None = None,
 ) -> _native.Settings:
     """The settings that do not depend on the kind of table. Columns may be named by numbers, as in pandas."""
     if not isinstance(classify, str | int | None):
@@ -124,6 +126,8 @@ def settings(
                 for model in _columns.vector(embed, "embed")
             ],
             "images": images,
+            "stream": stream,
+            "share": share,
             "seed": count(seed, "seed"),
         }
     )

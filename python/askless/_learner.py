@@ -14,6 +14,7 @@ from ._pool import Pool
 from ._questions import Questions
 from ._records import Ran, Record, Status, Told, parse
 from ._report import Report
+from ._stream import Offered, Stream, as_block
 from .errors import AnswerError, SettingsError, _warn
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Learner:
     inputs
         In place of a pool, what each input may be: a tuple ``(8, 14)`` for any number between, a ``range``
         for whole numbers, a list for categories, or the command line's text, such as ``"log:1e-5..1"``.
+    stream, share
+        In place of either, whether rows come by ``offer``, and the share of them that may be asked: 0.1.
     classify, regress, threshold
         The goal: the column of a class, the name of one output or several, or ``{name: value}`` to learn
         where an output crosses a value. If the pool has the column, its filled cells are answers.
@@ -94,7 +97,7 @@ class Learner:
         The folder in which the paths of images start. By default it is the pool's own, or the current one.
     model
         A built-in model with its settings, such as ``"svm:c=1"``, or any object with ``fit`` and
-        ``predict_proba``, of which a copy is fitted each time.
+        ``predict_proba``, of which a copy is fitted each time; or ``Hypotheses``.
     strategy
         A built-in strategy, or a function from the class probabilities (rows by sorted classes) to each
         row's worth. A function with a parameter named ``rows`` is given those too.
@@ -125,6 +128,8 @@ class Learner:
         pool: Any = None,
         *,
         inputs: Mapping[str, Any] | None = None,
+        stream: bool = False,
+        share: float | None = None,
         classify: str | None = None,
         find: str | Mapping[str, Any] | None = None,
         regress: str | Sequence[str] = (),
@@ -154,7 +159,7 @@ class Learner:
         columns: Mapping[str, Role] | None = None,
         embed: Embed = (),
         images: PathLike | None = None,
-        model: str | _custom.ProbabilisticClassifier = "auto",
+        model: _custom.Model = "auto",
         strategy: str | _custom.Score = "auto",
         encode: bool | None = None,
         seed: int = 0,
@@ -173,7 +178,7 @@ class Learner:
             "noise": noise,
         }
         numbers.update(inputs=inputs, target_error=target_error, min_score=min_score)
-        numbers.update(embed=embed, images=images)
+        numbers.update(embed=embed, images=images, stream=stream, share=share)
         settings = _keywords.settings(
             classify, labels, classes, id, ignore, columns, seed, find=find, rules=rules, **numbers
         )
@@ -183,7 +188,8 @@ class Learner:
             settings = settings.tested_on(_review.test_table(test, settings))
         loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}
-        table, kind, given = loaded or (None, _kinds.Space({k: v for k, v in listed.items() if v}), None)
+        empty = Stream() if stream else _kinds.Space({k: v for k, v in listed.items() if v})
+        table, kind, given = loaded or (None, empty, None)
         own = _custom.model_for(model, kind, labels, encode)
         settings = settings.using(own, _custom.strategy_for(strategy, kind, labels))
         native, notes = _native.Learner.create(path, table, settings)
@@ -237,6 +243,20 @@ class Learner:
         if output is not None:
             self._native.sheet(questions).write(output)
         return Questions(questions, self._pool)
+
+    def offer(self, rows: Any, *, share: float | None = None) -> Offered:
+        """Let a stream's next row pass, or a block of rows: predict each, and ask about no more than the share.
+
+        A lone row is a one-dimensional array, a dict, a Series or a text. Questions stay pending until they
+        are told, however late that is. ``share`` replaces the learner's own from now on.
+        """
+        block, is_lone = as_block(rows)
+        loaded = _kinds.load(block, "the rows", self._settings)
+        if isinstance(self._pool.kind, Stream):
+            self._pool.kind.follow(loaded.kind)
+        offered = self._heed(_native.offer(self._native, loaded.table, share))
+        self._remember(loaded)
+        return Offered(offered, self._pool, self._labels, is_lone)
 
     def pending(self) -> Questions:
         """The questions that are still open, in the order in which they were asked."""
@@ -551,7 +571,7 @@ class Learner:
 def open(
     path: PathLike,
     *,
-    model: str | _custom.ProbabilisticClassifier | None = None,
+    model: _custom.Model | None = None,
     strategy: str | _custom.Score | None = None,
     encode: bool | None = None,
     cost: _optimum.Function | None = None,
@@ -563,7 +583,8 @@ def open(
     your own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
     """
     native, _ = _native.Learner.open(path)
-    pool, labels = Pool(native, _kinds.kind_of(native.pool())), Labels()
+    kind = Stream() if native.settings().stream else _kinds.kind_of(native.pool())
+    pool, labels = Pool(native, kind), Labels()
     own = _custom.model_for(model, pool.kind, labels, encode)
     if model is not None or strategy is not None:
         native.use_methods(pool.settings.using(own, _custom.strategy_for(strategy, pool.kind, labels)))

@@ -106,6 +106,10 @@ class Status(Record):
     auditing: bool
     #: With this ``confidence``, ``at_most`` so many of so many ``rows`` are wrong; also as a ``sentence``.
     certificate: dict[str, Any] | None
+    #: In a stream: the rows ``seen`` and ``kept``, the answers ``remembered``, ``drifts`` and ``drifted_at``.
+    stream: dict[str, Any] | None
+    #: Of a version space: ``remaining``, ``names``, ``disputed``, ``contradicted`` and ``threshold``.
+    version_space: dict[str, Any] | None
     #: What is missing or wrong, and what to do about it.
     advice: list[str]
     _text: str

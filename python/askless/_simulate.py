@@ -90,9 +90,11 @@ def simulate(
     columns: Mapping[str, Role] | None = None,
     embed: Embed = (),
     images: PathLike | None = None,
-    model: str | _custom.ProbabilisticClassifier = "auto",
+    model: _custom.Model = "auto",
     strategy: str | _custom.Score | Sequence[str | _custom.Score] = "auto",
     encode: bool | None = None,
+    stream: bool = False,
+    share: float | None = None,
     test: float = 0.2,
     initial: int | None = None,
     batch: int | None = None,
@@ -113,6 +115,8 @@ def simulate(
         the answers are classes, in the column ``label``.
     strategy
         One strategy or several.
+    stream, share
+        Whether the rows pass in their own order, each tested before it may be asked, and the share that may be.
     test
         The share of the rows held out for testing.
     initial, batch, budget
@@ -137,6 +141,7 @@ def simulate(
         classify = "label"
     numbers: dict[str, Any] = {"regress": regress, "threshold": threshold, "region": region, "noise": noise}
     numbers.update(optimum=_optimum.keywords(minimize, maximize), embed=embed, images=images)
+    numbers.update(stream=stream or share is not None, share=share)
     settings = _keywords.settings(classify, labels, classes, id, ignore, columns, seed, find=find, **numbers)
     table, kind, _ = _kinds.load(data, "the table", settings)
     for name, cells in ({} if answers is None else _kinds.answer_columns(answers, settings.outputs)).items():

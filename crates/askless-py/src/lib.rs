@@ -14,6 +14,7 @@ mod optimum;
 mod page;
 mod run;
 mod settings;
+mod stream;
 mod table;
 
 use pyo3::prelude::*;
@@ -29,6 +30,7 @@ mod _native {
         page::Server,
         run::{Campaign, Job, run_command},
         settings::Settings,
+        stream::{Offered, offer},
         table::Table,
     };
 

@@ -36,6 +36,8 @@ struct Keywords {
     columns: BTreeMap<String, String>,
     embed: Vec<String>,
     images: Option<PathBuf>,
+    stream: bool,
+    share: Option<f64>,
     seed: u64,
 }
 
@@ -70,6 +72,7 @@ impl Settings {
         settings.id = keywords.id;
         settings.ignore = keywords.ignore;
         (settings.embed, settings.images) = (keywords.embed, keywords.images);
+        (settings.stream, settings.share) = (keywords.stream, keywords.share);
         settings.seed = keywords.seed;
         for (name, role) in keywords.columns {
             let role: Role = serde_json::from_value(role.into())
@@ -113,6 +116,11 @@ impl Settings {
     #[getter]
     fn model(&self) -> String {
         self.0.model.to_string()
+    }
+
+    #[getter]
+    fn stream(&self) -> bool {
+        self.0.stream
     }
 
     #[getter]
@@ -173,6 +181,8 @@ pub fn set_rules(stop: &mut Stop, rules: &BTreeMap<String, String>) -> PyResult<
 fn model(given: &Bound<'_, PyAny>) -> PyResult<Model> {
     if let Ok(name) = given.extract::<String>() {
         return Ok(name.as_str().into());
+    } else if given.hasattr("names")? {
+        return crate::stream::hypotheses(given).map(Model::from);
     }
     Ok(Model::custom(&given.getattr("name")?.extract::<String>()?, Arc::new(own_estimator(given)?)))
 }

@@ -7,7 +7,7 @@
 use crate::RowId;
 
 /// A sum above this hints at a drift.
-const DOUBT: f64 = 2.0;
+const DOUBT: f64 = 1.0;
 /// A sum above this is taken as one.
 const ALARM: f64 = 9.0;
 /// Taken off at each answer, so that close calls do not keep an old hint alive.

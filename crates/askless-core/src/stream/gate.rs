@@ -14,12 +14,11 @@ const MOST_SAVED: f64 = 8.0;
 const RESERVE: f64 = 4.0;
 /// The share of `auto`'s questions that a coin chooses. Only those can show a drift far from the boundary.
 const BY_COIN: f64 = 0.2;
-/// While a drift is suspected, the coin asks this many times as often as the share.
-const PROBING: f64 = 4.0;
+/// While a drift is suspected, the surer half of the rows are asked this many times as often as the share.
+/// A wrong guess tells most there.
+const PROBING: f64 = 8.0;
 /// How many scores a new one is judged beside.
 const RECENT: usize = 512;
-
-const AT_RANDOM: &str = "drawn at random";
 
 /// How a gate chooses. [`catalogue::gate`](crate::catalogue::gate) makes one from its name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,16 +77,16 @@ pub struct Offer {
 pub struct Pick {
     /// Why, unless it is for the row's score.
     pub reason: Option<&'static str>,
+    /// Whether any row would have had the same chance.
+    pub at_random: bool,
     /// How many times its answer should count.
     pub weight: u32,
 }
 
 impl Pick {
-    const SCORED: Self = Self { reason: None, weight: 1 };
-
-    fn because(reason: &'static str) -> Self {
-        Self { reason: Some(reason), weight: 1 }
-    }
+    const SCORED: Self = Self { reason: None, at_random: false, weight: 1 };
+    const DRAWN: Self = Self { reason: Some("drawn at random"), at_random: true, weight: 1 };
+    const PROBE: Self = Self { reason: Some("checks whether the stream has changed"), ..Self::SCORED };
 }
 
 /// All that a stream's decisions depend on, apart from the model. Store it to carry on later.
@@ -121,8 +120,7 @@ impl Gate {
             // The margin keeps rounding in the sum of the shares from buying a question.
             _ if self.credit < 1e-9 || offer.share <= 0.0 => None,
             Some(score) => self.choose(rule, offer, score, draws),
-            None => (self.seen == 1 || draws[0] < offer.share + self.credit / 2.0)
-                .then_some(Pick::because(AT_RANDOM)),
+            None => (self.seen == 1 || draws[0] < offer.share + self.credit / 2.0).then_some(Pick::DRAWN),
         };
         self.credit -= f64::from(pick.is_some());
         match (score, self.recent.len()) {
@@ -137,13 +135,14 @@ impl Gate {
     }
 
     fn choose(&mut self, rule: Rule, offer: Offer, score: f32, [coin, tie]: [f64; 2]) -> Option<Pick> {
-        let by_coin = |chance: f64| (coin < chance).then_some(Pick::because(AT_RANDOM));
+        let by_coin = |chance: f64| (coin < chance).then_some(Pick::DRAWN);
         let by_score = |is_asked: bool| is_asked.then_some(Pick::SCORED);
         let rate = self.rate(offer.share);
         match rule {
-            Rule::Auto if offer.in_doubt => (coin < rate.max(PROBING * offer.share))
-                .then_some(Pick::because("checks whether the stream has changed")),
-            Rule::Auto if rate >= 1.0 && offer.share < 0.5 => by_coin(1.0),
+            Rule::Auto if offer.in_doubt => {
+                let is_telling = self.place(score, tie) > 0.5 && coin < PROBING * offer.share;
+                (is_telling || rate >= 1.0).then_some(Pick::PROBE)
+            }
             Rule::Auto => by_coin(BY_COIN * rate.min(1.0))
                 .or_else(|| by_score(self.place(score, tie) < (1.0 - BY_COIN) * rate)),
             Rule::Random => by_coin(rate),
@@ -159,7 +158,7 @@ impl Gate {
                 let (low, high) = self.range(score);
                 let chance = least + (1.0 - least) * (f64::from(score) - low) / (high - low).max(1e-30);
                 // Rounding at random keeps the mean weight exact.
-                (coin < chance).then_some(Pick { reason: None, weight: (1.0 / chance + tie) as u32 })
+                (coin < chance).then_some(Pick { weight: (1.0 / chance + tie) as u32, ..Pick::SCORED })
             }
             Rule::Disagreement => by_score(score > 1e-6),
         }

@@ -9,9 +9,12 @@ use std::collections::{HashSet, VecDeque};
 use super::drift::{Surprise, Watch};
 use crate::{ClassId, RowId};
 
-/// The most answers remembered. Up to here, the default models are exact.
-const CLASSES: usize = 1536;
+/// The most answers remembered. A fit takes time in their cube, and for two classes several passes.
 const NUMBERS: usize = 400;
+const TWO_CLASSES: usize = 640;
+const MORE_CLASSES: usize = 1536;
+/// However long a stream has been steady, the model is tuned afresh once in so many times that.
+const STALEST: usize = 4;
 /// A model of fewer answers is too rough for its mistakes to mean anything.
 const SETTLED: usize = 12;
 
@@ -67,10 +70,12 @@ impl Memory {
         if Some(lesson.row) < self.since {
             return;
         }
-        let window = if lesson.class.is_some() { CLASSES } else { NUMBERS };
-        if self.remembered.len() == window {
-            self.remembered.pop_front();
-        }
+        let window = match lesson.class {
+            None => NUMBERS,
+            Some(_) if self.classes.len() <= 2 => TWO_CLASSES,
+            Some(_) => MORE_CLASSES,
+        };
+        self.remembered.drain(..(self.remembered.len() + 1).saturating_sub(window));
         self.remembered.push_back(lesson);
         self.count += 1;
 
@@ -87,9 +92,9 @@ impl Memory {
         }
 
         let is_due = self.count - self.updated >= self.remembered.len() / 16;
-        if self.count - self.tuned >= (self.tuned / 4).min(window) || is_due && self.has_new_class {
+        if self.count - self.tuned >= (self.tuned / 4).min(STALEST * window) || is_due && self.has_new_class {
             self.tune();
-        } else if is_due && lesson.class.is_some() && self.count <= window {
+        } else if is_due && lesson.class.is_some() && self.count == self.remembered.len() {
             let fresh = self.remembered.range(self.updated..);
             self.syllabus.rows.extend(fresh.map(|lesson| lesson.row));
             self.syllabus.steps.push(self.count);

@@ -186,7 +186,7 @@ impl Learner {
 impl Drop for Learner {
     fn drop(&mut self) {
         if self.flow.is_some() && self.path().is_some() {
-            let _ = crate::in_threads(|| self.pause());
+            let _ = self.pause();
         }
     }
 }

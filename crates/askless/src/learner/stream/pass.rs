@@ -224,7 +224,7 @@ impl<'a> Pass<'a> {
         let moment = Moment {
             era: self.flow.memory.drifts(),
             weight: pick.map_or(1, |pick| pick.weight),
-            at_random: pick.is_some_and(|pick| pick.reason.is_some()),
+            at_random: pick.is_some_and(|pick| pick.at_random),
             expected: outlook.outputs.iter().map(expected).collect(),
         };
         let number = RowId((self.learner.project.ledger().rows() + self.kept.len()) as u32);
