@@ -7,7 +7,7 @@ import operator
 from collections.abc import Mapping, Set
 from typing import Any
 
-from . import _columns, _kinds, _native
+from . import _columns, _kinds, _native, _optimum
 from ._labels import Labels
 from .errors import SettingsError
 
@@ -28,6 +28,11 @@ def per_output(value: Any) -> list[str]:
     if isinstance(value, Mapping):
         return [f"{name}={each}" for name, each in value.items()]
     return [] if value is None else [str(value)]
+
+
+def stop_rules(**given: float | str | None) -> dict[str, str]:
+    """The stop rules that are set, as their flags would be written."""
+    return {key: str(value) for key, value in given.items() if value is not None}
 
 
 def categories(values: Any) -> list[Any] | None:
@@ -76,12 +81,14 @@ def settings(
     *,
     find: str | Mapping[Any, Any] | None = None,
     regress: Any = (),
+    optimum: dict[str, Any] | None = None,
     threshold: Mapping[Any, float] | None = None,
     inputs: Mapping[Any, Any] | None = None,
     region: Any = None,
     noise: Any = None,
     target_error: Any = None,
     min_score: float | None = None,
+    rules: Mapping[str, str] | None = None,
     embed: Any = (),
     images: Any = None,
 ) -> _native.Settings:
@@ -100,12 +107,14 @@ def settings(
             "classify": None if classify is None else str(classify),
             "find": _wanted(find),
             "regress": [str(name) for name in _columns.vector(regress, "regress")],
+            "optimum": optimum or _optimum.keywords(),
             "threshold": [(str(name), value) for name, value in (threshold or {}).items()],
             "inputs": [(str(name), _written(name, values)) for name, values in (inputs or {}).items()],
             "region": [(str(name), p if isinstance(p, str) else ",".join(p)) for name, p in parts.items()],
             "noise": per_output(noise),
             "target_error": per_output(target_error),
             "min_score": min_score,
+            "rules": rules or {},
             "classes": labels.declare(declared),
             "id": None if id is None else str(id),
             "ignore": [str(name) for name in _columns.vector(ignore, "ignore")],

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
-from . import _columns, _custom, _keywords, _kinds, _native, _page
+from . import _columns, _custom, _keywords, _kinds, _native, _optimum, _page, _review
 from ._labels import Labels
 from ._pool import Pool
 from ._questions import Questions
-from ._records import Ran, Status, Told, parse
+from ._records import Ran, Record, Status, Told, parse
 from ._report import Report
 from .errors import AnswerError, SettingsError, _warn
 
@@ -28,6 +28,7 @@ _OMITTED: Any = object()
 Role = Literal["number", "category", "date", "text", "molecule", "image", "pixel", "embedding", "ignored"]
 PathLike = str | os.PathLike[str]
 Embed = PathLike | Sequence[PathLike] | None
+Share = float | str | None
 Tolerance = float | str | Mapping[str, float | str]
 
 
@@ -50,6 +51,16 @@ class Learner:
     find
         The goal of finding hits: the rows of a class, as ``"include=yes"`` or ``{"include": True}``, or those
         past a value, as ``"pIC50>7"``.
+    minimize, maximize
+        The goal of the best value of an output or, with several, their Pareto front. ``"cost<18"`` or
+        ``{"cost": 18}`` gives the worst value of interest.
+    output, constraint
+        Further outputs, and formulas that the inputs or outputs must satisfy, such as ``"a + b <= 8"``.
+    fidelity
+        Ways of answering and their costs, such as ``{"coarse": 1, "fine": 10}``. The last is the truth.
+    cost, value
+        What an answer costs and is worth: a formula, or a function that takes inputs by name. A value may
+        also take outputs and ``best``. A cost of ``"time"``, or the name of a number in the answer, is learned.
     region
         Where a surrogate has to be accurate: a dict with parts of some inputs, such as ``(2, 3)`` or
         ``"normal:2.5,0.1"``, or an array, frame or file of rows.
@@ -58,6 +69,16 @@ class Learner:
     target_error, min_score
         Stop asking at this error (in the output's units, as ``"2%"`` of its standard deviation, or a dict by
         output), or once the best question's score is below this.
+    budget, target_accuracy, stable
+        Stop asking at this many answers, once even the low end of the accuracy's interval is this high, or
+        once the latest answers have changed at most this share of the predictions. A share may be ``"2%"``.
+    max_error, recall, confidence
+        Stop with a certificate: that at most this share of the machine's labels are wrong, or that this share
+        of the hits has been found. Its confidence is 0.95 by default.
+    test
+        Rows on which to measure the model: a table with the answer's column, or a pair of rows and answers.
+    for_
+        The very rows that must be predicted, at which the questions and the model then aim.
     classes
         The only classes allowed. By default a new class may appear at any time.
     id
@@ -107,11 +128,26 @@ class Learner:
         classify: str | None = None,
         find: str | Mapping[str, Any] | None = None,
         regress: str | Sequence[str] = (),
+        minimize: _optimum.Objectives = (),
+        maximize: _optimum.Objectives = (),
+        output: str | Sequence[str] = (),
+        constraint: str | Sequence[str] = (),
+        fidelity: _optimum.Fidelity | None = None,
+        cost: _optimum.Function | None = None,
+        value: _optimum.Function | None = None,
         threshold: Mapping[str, float] | None = None,
         region: Any = None,
         noise: float | Mapping[str, float] | None = None,
         target_error: Tolerance | None = None,
         min_score: float | None = None,
+        budget: int | None = None,
+        target_accuracy: Share = None,
+        stable: Share = None,
+        max_error: Share = None,
+        recall: Share = None,
+        confidence: Share = None,
+        test: Any = None,
+        for_: Any = None,
         classes: Any = None,
         id: str | None = None,
         ignore: Any = (),
@@ -124,9 +160,14 @@ class Learner:
         seed: int = 0,
         path: PathLike | None = None,
     ) -> None:
+        if for_ is not None and region is not None:
+            raise SettingsError("give for_ or region, not both")
         labels = Labels()
+        rules = _keywords.stop_rules(budget=budget, target_accuracy=target_accuracy, stable=stable)
+        rules |= _keywords.stop_rules(max_error=max_error, recall=recall, confidence=confidence)
         numbers: dict[str, Any] = {
             "regress": regress,
+            "optimum": _optimum.keywords(minimize, maximize, output, constraint, fidelity, cost, value),
             "threshold": threshold,
             "region": region,
             "noise": noise,
@@ -134,8 +175,12 @@ class Learner:
         numbers.update(inputs=inputs, target_error=target_error, min_score=min_score)
         numbers.update(embed=embed, images=images)
         settings = _keywords.settings(
-            classify, labels, classes, id, ignore, columns, seed, find=find, **numbers
+            classify, labels, classes, id, ignore, columns, seed, find=find, rules=rules, **numbers
         )
+        if for_ is not None:
+            settings = settings.within(_kinds.load(for_, "the rows to predict", settings).table)
+        if test is not None:
+            settings = settings.tested_on(_review.test_table(test, settings))
         loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}
         table, kind, given = loaded or (None, _kinds.Space({k: v for k, v in listed.items() if v}), None)
@@ -271,10 +316,11 @@ class Learner:
         oracle: Callable[..., Any] | Sequence[str | os.PathLike[str]],
         budget: float | None = None,
         *,
-        cost: str | None = None,
         max_time: float | None = None,
         target_error: Tolerance | None = None,
         min_score: float | None = None,
+        target_accuracy: Share = None,
+        stable: Share = None,
         jobs: int | None = None,
         executor: Executor | None = None,
         retries: int = 0,
@@ -294,10 +340,10 @@ class Learner:
             A function that takes the inputs by name, or else the question as a dict (for an array pool, the
             row). It returns a number, a class, or several outputs as a dict or a tuple. An exception, None or
             NaN is a failed run. Or a command as a list of words, as for ``askless run``.
-        budget, cost
+        budget
             The most runs, counting the learner's earlier ones and those that fail; or the most cost, if
-            ``cost`` names a column of the pool or a key of the answer.
-        max_time, target_error, min_score
+            the learner has a ``cost`` or a ``fidelity``.
+        max_time, target_error, min_score, target_accuracy, stable
             Other stop rules: seconds after which no run starts, and those of ``Learner``.
         jobs, executor
             How many runs at once, and a ``concurrent.futures`` executor for them; by default, threads.
@@ -322,9 +368,9 @@ class Learner:
 
         limits: dict[str, Any] = {
             "budget": budget,
-            "cost": cost,
             "max_time": max_time,
             "min_score": min_score,
+            "rules": _keywords.stop_rules(target_accuracy=target_accuracy, stable=stable),
         }
         limits.update(target_error=_keywords.per_output(target_error), jobs=_run.job_count(jobs, executor))
         limits.update(retries=_keywords.count(retries, "retries"), retry_failed=retry_failed)
@@ -370,17 +416,46 @@ class Learner:
         self._remember(loaded)
         return range(*self._heed(outcome))
 
-    def status(self) -> Status:
-        """Progress, what the model relies on, and what is missing."""
+    def status(self, *, test: Any = None) -> Status:
+        """Progress, how good the model is, and whether to go on. A ``test`` is used from now on."""
+        if test is not None:
+            self._heed(self._native.use_test(_review.test_table(test, self._settings)))
         return self._status(fit=True)
 
     def _status(self, fit: bool) -> Status:
         json, text = self._heed(self._native.status(fit))
         status = Status(parse(json))
         status._text = text
-        for counted in status.classes:
+        for counted in status.classes + (status.accuracy or {}).get("classes", []):
             counted["name"] = self._labels.value(counted["name"])
         return status
+
+    def best(self, n: int = 1, *, predicted: bool = False, output: PathLike | None = None) -> Any:
+        """The ``n`` best feasible results or the Pareto front, as a table; in a search, the hits.
+
+        With ``predicted``, they are the best by the model, which discounts luck and may name places not yet
+        tried. ``output`` is a file to which to write the table too.
+
+        Examples
+        --------
+        >>> import askless
+        >>> bowl = askless.Learner(inputs={"x": (0, 3)}, minimize="y")
+        >>> ran = bowl.run(lambda x: (x - 1) ** 2, budget=12)
+        >>> bowl.best()["x"].round(2).tolist()
+        [1.0]
+        """
+        table = self._heed(self._native.best(_keywords.count(n, "n", least=1)))[3 if predicted else 2]
+        if output is not None:
+            self._native.check_sheet_path(output)
+            table.write(output)
+        return _optimum.table(self._pool.kind, table)
+
+    def best_details(self, n: int = 1) -> _optimum.Best:
+        """The observed and the predicted best together, with the front's uncertainty and each record."""
+        json, text, *_ = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
+        best = _optimum.Best(parse(json))
+        best._text = text
+        return best
 
     def predict(self, rows: Any, *, output: PathLike | None = None) -> Any:
         """The rows with ``NAME_predicted`` and a ``NAME_p_CLASS`` for each class, as the kind that they are.
@@ -405,8 +480,8 @@ class Learner:
     def export(self, *, fill: bool = False, output: PathLike | None = None) -> Any:
         """Every row with its answer and ``askless_source``, as the kind that the pool is.
 
-        With ``fill``, rows with no answer get the model's label and the source ``machine``. ``output`` is a
-        file to which to write the table too.
+        Rows with no answer get the model's label and the source ``machine`` once the goal is met, or with
+        ``fill``. ``output`` is a file to which to write the table too.
         """
         table = self._heed(self._native.export(fill))
         if output is not None:
@@ -420,6 +495,36 @@ class Learner:
     def report(self, output: PathLike | None = None) -> Report:
         """Plots of what has been learned, and the method, as one HTML page; also written to ``output``."""
         return Report(self._heed(self._native.report()), output)
+
+    @property
+    def certificate(self) -> Record | None:
+        """The certificate as of the last call; after ``export``, that of the rows exported."""
+        certificate = parse(self._native.certificate())
+        return None if certificate is None else Record(certificate)
+
+    def review(self, n: int | None = None, *, outliers: bool = False, output: PathLike | None = None) -> Any:
+        """The ``n`` most doubtful answers, or all probable mistakes, with ``NAME_suggested``.
+
+        Edit the answers that are wrong and ``tell`` the table. With ``outliers``, it has the ``n`` rows (or
+        ten) that are farthest from all others. ``output`` is a file to which to write it too.
+        """
+        count = None if n is None else _keywords.count(n, "n")
+        if output is not None:
+            self._native.check_sheet_path(output)
+        if outliers:
+            sheet, positions = self._heed(self._native.outliers(10 if count is None else count))
+        else:
+            sheet, positions, _ = self._heed(self._native.review(count))
+        if output is not None:
+            sheet.write(output)
+        return _review.findings(self._pool, self._labels, sheet, positions)
+
+    def error_groups(self) -> list[Record]:
+        """Where the model stays wrong among rows that look alike: each group's ``ids`` and a ``sentence``."""
+        groups = [Record(group) for group in parse(self._heed(self._native.review(0))[2])]
+        for group in groups if self._settings.id is None else ():
+            group["ids"] = [int(id) for id in group.ids]
+        return groups
 
     def classifier(self) -> Classifier:
         """A model of classes as it is now, as a scikit-learn classifier that can be pickled."""
@@ -449,17 +554,21 @@ def open(
     model: str | _custom.ProbabilisticClassifier | None = None,
     strategy: str | _custom.Score | None = None,
     encode: bool | None = None,
+    cost: _optimum.Function | None = None,
+    value: _optimum.Function | None = None,
 ) -> Learner:
     """Open a project that ``Learner(path=...)`` or ``askless init`` made.
 
-    ``model`` and ``strategy`` replace those of ``askless.toml`` for this learner. A model or score of your
-    own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
+    ``model``, ``strategy``, ``cost`` and ``value`` replace those of ``askless.toml`` for this learner. Code of
+    your own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
     """
     native, _ = _native.Learner.open(path)
     pool, labels = Pool(native, _kinds.kind_of(native.pool())), Labels()
     own = _custom.model_for(model, pool.kind, labels, encode)
     if model is not None or strategy is not None:
         native.use_methods(pool.settings.using(own, _custom.strategy_for(strategy, pool.kind, labels)))
+    if cost is not None or value is not None:
+        native.use_functions(_optimum.function(cost), _optimum.function(value))
     learner = Learner.__new__(Learner)
     learner._start(pool, labels, pool.settings.model if model is None else model, own)
     return learner

@@ -236,6 +236,10 @@ pub(crate) struct Terms {
 impl Terms {
     pub fn new(settings: &Settings, pool: Option<&Table>) -> Result<Arc<Self>> {
         let (mut terms, binder) = (Self::default(), |key| Binder { settings, pool, key });
+        if pool.is_some_and(|pool| pool.find(FIDELITY).is_some()) && !settings.fidelity.is_empty() {
+            let problem = "the pool has a column of that name; list each candidate once, and tell earlier results with their fidelity";
+            return Err(Error::mismatch("fidelity", problem));
+        }
         for text in &settings.constraint {
             terms.constrain(&binder("constraint"), text)?;
         }

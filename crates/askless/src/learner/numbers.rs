@@ -33,7 +33,7 @@ pub(crate) fn regressor(
         Some(encoding) => Source::Pool(encoding.pool.clone()),
         None => Source::Space(space(&settings.inputs)?),
     };
-    let method = for_numbers(&settings.model, &settings.searching(strategy))?;
+    let method = for_numbers(&settings.model, &settings.searching(&settings.scoring(strategy)?))?;
     regression::Learner::new(source, method, Goal { region, ..terms.goal(settings) }, seed).map_err(|error| {
         match error {
             askless_core::Error::Unsatisfiable => Error::setting("constraint", error),
@@ -59,6 +59,14 @@ pub(crate) fn places(
 
 /// Refuses settings under which the log's answers would mean something else.
 pub(super) fn check_against(settings: &Settings, ledger: &Ledger) -> Result<()> {
+    if settings.stream != ledger.is_stream() {
+        return Err(Error::mismatch("stream", "whether a project is a stream is settled at init"));
+    } else if let Some(id) =
+        ledger.passage().rows().ok().map(|rows| rows.name(0)).filter(|id| id != settings.id_column())
+    {
+        return Err(Error::mismatch("id", format!("this stream's rows are named by {id}")));
+    }
+    super::fidelity::check_against(settings, ledger)?;
     let classified = ledger.classes().next().is_some();
     if !ledger.answers().is_empty() && classified != settings.classify.is_some() {
         let kind = if classified { "classes" } else { "numbers" };
@@ -93,7 +101,7 @@ impl Learner {
     /// A row as the mathematics knows it. A point has no place once an edit of the inputs leaves it none.
     pub(super) fn place(&self, row: RowId) -> Option<Place> {
         let Some(point) = self.project.ledger().points().get(row.index()) else {
-            return Some(Place::Row(row));
+            return Some(self.row_as_asked(row));
         };
         if self.settings.fidelity.is_empty() {
             return points::coordinates(&self.settings.inputs, point).map(Place::Point);
@@ -103,10 +111,6 @@ impl Learner {
         Some(self.at_level(Place::Point(coordinates), level))
     }
 
-    fn at_level(&self, place: Place, level: usize) -> Place {
-        if level + 1 < self.settings.fidelity.len() { Place::Rough(level, place.into()) } else { place }
-    }
-
     /// A place of a space as the log keeps it.
     pub(super) fn point_of(&self, place: &Place) -> Option<Point> {
         let Place::Point(point) = place.bare() else { return None };
@@ -114,10 +118,20 @@ impl Learner {
         Some(points::named(&self.settings.dimensions(), &[point, &[level][..]].concat()))
     }
 
-    /// The answers that the model can use, in its order.
+    /// The answers that the model can use, in its order, each with its turn among the log's own.
     pub(super) fn placed_answers(&self) -> impl Iterator<Item = (usize, &Answered, Place)> {
-        let answers = self.project.ledger().answers().iter().enumerate();
-        answers.filter_map(|(turn, answered)| Some((turn, answered, self.place(answered.row)?)))
+        let (answers, remembered) = (self.project.ledger().answers().iter().enumerate(), self.remembered());
+        let answers =
+            answers.filter(move |(_, it)| remembered.as_ref().is_none_or(|rows| rows.contains(&it.row)));
+        let answers =
+            answers.filter_map(|(turn, answered)| Some((turn, answered, self.place(answered.row)?)));
+        let rough = self.project.ledger().levels().answers.iter();
+        let rough = rough.filter_map(|each| {
+            Some((each.turn, &each.answered, self.row_at(each.answered.row, &each.level)?))
+        });
+        let mut all: Vec<_> = rough.chain(answers).collect();
+        all.sort_by_key(|(turn, ..)| *turn);
+        all.into_iter()
     }
 
     /// All that a surrogate needs to know of the log, with the rows `included` pending too.

@@ -29,14 +29,21 @@ impl Learner {
     }
 
     pub(super) fn predictions(&mut self, rows: &Table) -> Result<Predictions> {
+        if self.is_featureless_stream() {
+            return self.plain_predictions(rows.rows());
+        }
         let Some(name) = self.settings.classify.clone() else {
             let mut notes = Vec::new();
             let outputs = self.predict_numbers(rows, &mut notes)?;
             return Ok(Predictions::of_numbers(&self.settings, rows.rows(), outputs, notes));
         };
         self.engine()?;
-        let encoded =
-            encode(&self.encoding()?.encoder, rows, self.settings.model.is_custom(), &self.interrupt)?;
+        let encoded = match self.project.is_space() {
+            true => self.point_features(rows)?,
+            false => {
+                encode(&self.encoding()?.encoder, rows, self.settings.model.is_custom(), &self.interrupt)?
+            }
+        };
         let progress = self.project.ledger().progress();
         let predictions =
             self.with_classifier(&progress, |core, progress| core.predict(progress, &encoded.features))?;
@@ -189,6 +196,16 @@ impl Learner {
             let noises = || rows.iter().map(|row| given(row)?.noise);
             if noises().any(|noise| noise.is_some()) {
                 columns.push((names::noise(name), Arc::new(noises().collect::<Float64Array>())));
+            }
+        }
+        for level in self.settings.fidelity.iter().rev().skip(1).rev().filter(|_| !self.project.is_space()) {
+            for name in self.settings.outputs() {
+                let value =
+                    |&row: &RowId| Some(ledger.levels().answer(row, &level.name)?.measurement(name)?.value);
+                columns.push((
+                    format!("{name}_{}", level.name),
+                    Arc::new(rows.iter().map(value).collect::<Float64Array>()),
+                ));
             }
         }
         Ok((columns, filled))

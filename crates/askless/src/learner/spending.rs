@@ -4,10 +4,9 @@ use askless_core::regression::{EXACT_OBJECTIVES, Place};
 use serde::Serialize;
 
 use super::Learner;
-use crate::Result;
 use crate::project::{Answered, Standing};
-use crate::settings::exact;
-use crate::wording::{amount, counted, listed, rounded};
+use crate::wording::{amount, counted, listed, rounded, shortened};
+use crate::{Result, Stop};
 
 /// What the answers of one fidelity have cost.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -64,6 +63,29 @@ impl Learner {
         spend
     }
 
+    /// What is left of the project's budget, if that is one of cost. Pending questions have spent it too.
+    pub(super) fn cost_left(&self, stop: &Stop) -> Option<f64> {
+        let budget = stop.budget.filter(|_| self.settings.is_priced())?;
+        let pending = self
+            .project
+            .ledger()
+            .pending()
+            .into_iter()
+            .filter_map(|(row, _)| self.cost_of(&self.place(row)?, None));
+        Some(budget as f64 - self.spend().iter().map(|level| level.cost).chain(pending).sum::<f64>())
+    }
+
+    /// How many of these places, from the first, such a budget can pay for.
+    pub(super) fn affordable<'a>(&self, places: impl Iterator<Item = &'a Place>, stop: &Stop) -> usize {
+        // The margin lets ten answers at 0.1 fit a budget of 1.
+        let mut left = self.cost_left(stop).map_or(f64::INFINITY, |left| left + 1e-9);
+        let fits = |place: &&Place| {
+            left -= self.cost_of(place, None).unwrap_or(0.0);
+            left >= 0.0
+        };
+        places.take_while(fits).count()
+    }
+
     /// `None` without an objective, or a feasible result.
     pub(super) fn best_so_far(&mut self) -> Result<Option<BestSoFar>> {
         let (progress, objectives) = (self.measured(&[]), self.settings.objectives().len());
@@ -114,7 +136,7 @@ impl Spend {
 impl std::fmt::Display for BestSoFar {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.value {
-            Some(value) => write!(formatter, "{}, in row {}", exact(value), listed(&self.ids)),
+            Some(value) => write!(formatter, "{}, in row {}", shortened(value, 7), listed(&self.ids)),
             None => {
                 let volume = rounded(self.hypervolume.unwrap_or_default());
                 write!(

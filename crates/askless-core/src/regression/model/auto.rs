@@ -18,6 +18,8 @@ const MEMBERS: usize = 3;
 /// Warped forms expect longer lengths than usual, and those meant for wiggles shorter.
 const LONG: f64 = 3.0;
 const SHORT: f64 = 0.7;
+/// So do those for an optimum.
+const WARY: f64 = 0.6;
 /// The logarithm of the evidence is divided by this times the root of the number of answers.
 const TEMPERING: f64 = 0.25;
 
@@ -53,6 +55,16 @@ impl Auto {
                 recipe(&[(Radial, Rbf)], true, 1.0),
             ];
         }
+        if data.optimised {
+            // Answers crowd around the best, where bent inputs and long lengths would hide other basins.
+            let straight = |recipe: Recipe| Recipe { bends_inputs: false, ..recipe };
+            return vec![
+                straight(recipe(&[(Radial, Matern52)], true, WARY)),
+                straight(recipe(&[(Radial, Rbf)], true, WARY)),
+                straight(recipe(&[(Additive, Rbf), (Radial, Rbf)], true, 1.0)),
+                recipe(&[(Radial, Rbf)], false, 0.5 * LONG),
+            ];
+        }
         vec![
             recipe(&[(Radial, Rbf)], true, LONG),
             recipe(&[(Anova, Matern52)], true, 1.0),
@@ -80,7 +92,10 @@ impl Estimator for Auto {
         // A window is the hardest to tune, so it starts twice.
         starts
             .extend(starts.iter().find(|start| start.recipe.local).map(|start| start.clone().stretched(3.0)));
-        let found = gp::race(starts, data, MEMBERS, self.noise.is_none() && like.is_none())?;
+        // A search for an optimum reads only the heaviest member.
+        let (members, tries_noise) =
+            if data.optimised { (1, false) } else { (MEMBERS, self.noise.is_none() && like.is_none()) };
+        let found = gp::race(starts, data, members, tries_noise)?;
         Ok(weigh(found, data))
     }
 

@@ -34,6 +34,8 @@ pub(crate) struct Data<'a> {
     pub noises: Vec<Option<f64>>,
     /// Whether they come from a space, where answers are often exact, and not from a table.
     pub simulated: bool,
+    /// Whether they are of an objective or a constraint, and so crowd around the best places.
+    pub optimised: bool,
     pub seed: u64,
     pub interrupt: &'a Interrupt,
 }

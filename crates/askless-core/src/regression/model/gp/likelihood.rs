@@ -265,7 +265,16 @@ mod tests {
         }));
         let values = (0..27).map(|row| (5.0 * sites.0[(row, 0)]).sin() + sites.0[(row, 1)].powi(2)).collect();
         let (axes, interrupt) = (&[Axis::Number { skew: 0.0 }; 2], &Interrupt::default());
-        let all = Data { axes, sites, values, noises: vec![None; 27], simulated: true, seed: 0, interrupt };
+        let all = Data {
+            axes,
+            sites,
+            values,
+            noises: vec![None; 27],
+            simulated: true,
+            optimised: false,
+            seed: 0,
+            interrupt,
+        };
         let data = all.first(25);
         for (kernel, expected) in SCIKIT_LEARN {
             let text = format!("gp:kernel={kernel},length=0.4,variance=1.5,noise=0.1");
