@@ -10,7 +10,7 @@ use crate::Grid;
 use crate::numeric::Combine;
 
 /// A column is common when one point in this many has it.
-const COMMON: usize = 12;
+const COMMON: usize = 24;
 
 /// A stored value of a sparse column.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -72,11 +72,14 @@ pub(super) fn add_overlaps(combine: Combine, left: &[Entry], right: &[Entry], ou
     if common.is_empty() {
         return;
     }
-    let (mut dense, mut uses) = (Grid::zeros(common.len(), out.width()), vec![Vec::new(); out.height()]);
-    let (stride, floor) = (dense.stride(), if combine == Combine::Minimum { 0.0 } else { f32::MIN });
+    let mut counts = vec![0; out.height()];
+    common.iter().flat_map(|(column, _)| *column).for_each(|a| counts[a.point as usize] += 1);
+    let mut uses: Vec<Vec<(u32, f32)>> = counts.into_iter().map(Vec::with_capacity).collect();
+    let mut dense = Grid::zeros(common.len(), out.width());
+    let floor = if combine == Combine::Minimum { 0.0 } else { f32::MIN };
     for (at, (line, (column, shared))) in dense.lines_mut().zip(common).enumerate() {
         shared.iter().for_each(|b| line[b.point as usize] = b.value.max(floor));
-        column.iter().for_each(|a| uses[a.point as usize].push((at * stride, a.value)));
+        column.iter().for_each(|a| uses[a.point as usize].push((at as u32, a.value)));
     }
     match combine {
         Combine::Multiply => {
@@ -86,18 +89,13 @@ pub(super) fn add_overlaps(combine: Combine, left: &[Entry], right: &[Entry], ou
     }
 }
 
-/// `uses` has, for each line of `out`, where some lines of `dense` start, and the value to combine with each.
+/// `uses` has, for each line of `out`, some lines of `dense`, and the value to combine with each.
 #[inline(always)]
-fn add_common<S: Simd, const MINIMUM: bool>(
-    simd: S,
-    uses: &[Vec<(usize, f32)>],
-    dense: &Grid,
-    out: &mut Grid,
-) {
+fn add_common<S: Simd, const MINIMUM: bool>(simd: S, uses: &[Vec<(u32, f32)>], dense: &Grid, out: &mut Grid) {
     let (lanes, stride, mut start) = (S::f32s::LEN, out.stride(), 0);
     while start < out.width() {
         let wide = start + 8 * lanes <= out.padded_width();
-        let dense = &dense.memory()[start..];
+        let dense = (&dense.memory()[start..], dense.stride());
         for (line, uses) in out.memory_mut().chunks_exact_mut(stride).zip(uses) {
             match wide {
                 true => add_strip::<S, MINIMUM, 8>(simd, uses, dense, &mut line[start..]),
@@ -112,14 +110,14 @@ fn add_common<S: Simd, const MINIMUM: bool>(
 #[inline(always)]
 fn add_strip<S: Simd, const MINIMUM: bool, const VECTORS: usize>(
     simd: S,
-    uses: &[(usize, f32)],
-    dense: &[f32],
+    uses: &[(u32, f32)],
+    (dense, stride): (&[f32], usize),
     out: &mut [f32],
 ) {
     let lanes = S::f32s::LEN;
     let mut sums = [S::f32s::splat(simd, 0.0); VECTORS];
-    for &(start, a) in uses {
-        let (a, strip) = (S::f32s::splat(simd, a), &dense[start..][..VECTORS * lanes]);
+    for &(line, a) in uses {
+        let (a, strip) = (S::f32s::splat(simd, a), &dense[line as usize * stride..][..VECTORS * lanes]);
         for (at, sum) in sums.iter_mut().enumerate() {
             let b = S::f32s::from_slice(simd, &strip[at * lanes..][..lanes]);
             *sum = if MINIMUM { *sum + a.min(b) } else { a.mul_add(b, *sum) };

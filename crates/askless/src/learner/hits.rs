@@ -32,6 +32,17 @@ impl Learner {
         Some(answered.find(|&class| Some(ledger.class(class)) == wanted).unwrap_or(ClassId(u32::MAX)))
     }
 
+    /// What a search for a class needs first, while it has no hit.
+    pub(super) fn advise_on_search(&self, status: &super::Status) -> Option<String> {
+        let Hit::Class(wanted) = &self.settings.find.as_ref()?.hit else { return None };
+        let remedy = match self.project.ledger().classes().count() {
+            0 | 1 => "If you know a hit, tell it; or look for one by its words, with `ask --search`.",
+            _ => "If the hits have another name, change `find` in askless.toml.",
+        };
+        let is_stuck = status.hits == Some(0) && !status.done;
+        is_stuck.then(|| format!("No answer is {wanted} yet, so the questions explore. {remedy}"))
+    }
+
     /// Every hit found, and the `count` likeliest of the rows that have no answer.
     pub(super) fn best_hits(&mut self, find: &Find, count: usize) -> Result<Best> {
         let ledger = self.project.ledger();
@@ -62,7 +73,7 @@ impl Learner {
     /// For each row that has no answer, its chance of being a hit.
     fn chances_of_class(&mut self) -> Result<Vec<(RowId, f64)>> {
         let (progress, pool) = (self.sought(), self.encoding()?.pool);
-        let hits = progress.answers.iter().filter(|answer| Some(answer.class) == progress.wanted).count();
+        let hits = self.hits_found();
         if hits == 0 || hits == progress.answers.len() {
             self.notes.push("rows can be ranked once there is a hit and an answer that is not one".into());
             return Ok(Vec::new());

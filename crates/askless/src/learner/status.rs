@@ -16,6 +16,10 @@ use crate::{Ending, Error, Result, Trend};
 pub struct Status {
     /// The name of the answer's column, if the answers are classes.
     pub classify: Option<String>,
+    /// In a search: what counts as a hit.
+    pub find: Option<String>,
+    /// In a search: the answers that are hits.
+    pub hits: Option<usize>,
     /// The inputs of a space.
     pub inputs: Vec<String>,
     /// Rows in the pool; in a space, the points that have been asked or told.
@@ -98,7 +102,8 @@ impl Learner {
                 Err(error @ Error::Method(askless_core::Error::Interrupted)) => return Err(error),
                 Err(error) => status.model_error = Some(error.to_string()),
             }
-            status.advice = status.advise();
+            status.advice =
+                learner.advise_on_search(&status).map_or_else(|| status.advise(), |advice| vec![advice]);
             if status.stream.is_some() {
                 return Ok(status);
             } else if status.version_space.is_none() {
@@ -164,6 +169,8 @@ impl Learner {
         let ending = exhausted.or_else(|| self.is_certified().then_some(Ending::Certified));
         Status {
             classify: self.settings.classify.clone(),
+            find: self.settings.find.as_ref().map(ToString::to_string),
+            hits: self.settings.find.as_ref().map(|_| self.hits_found()),
             inputs: self.settings.inputs.iter().map(|input| input.name.clone()).collect(),
             rows: if self.project.is_space() { ledger.count(|_| true) } else { ledger.rows() },
             answered: ledger.answers().len(),
@@ -277,7 +284,7 @@ impl Status {
 impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = |label: &str, value: &str| writeln!(formatter, "{label:<10}{value}");
-        line("goal", &self.goal())?;
+        line("goal", &self.find.as_ref().map_or_else(|| self.goal(), |find| format!("find {find}")))?;
         if let Some(stream) = &self.stream {
             stream.lines().iter().try_for_each(|(label, value)| line(label, value))?;
             line("answered", &grouped(self.answered))?;
@@ -288,6 +295,7 @@ impl fmt::Display for Status {
             line("answered", &grouped(self.answered))?;
         }
         line("pending", &grouped(self.pending))?;
+        self.hits.map_or(Ok(()), |hits| line("hits", &grouped(hits)))?;
         for (label, count) in [("skipped", self.skipped), ("failed", self.failed), ("runs", self.runs)] {
             if count > 0 {
                 line(label, &grouped(count))?;

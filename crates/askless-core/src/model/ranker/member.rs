@@ -18,10 +18,11 @@ const FOLDS: usize = 5;
 /// Rows from which the spread of the decisions is taken.
 const SAMPLE: usize = 256;
 /// An embedding is expected to say as much as the words in a text with this many words and pairs. Long texts
-/// share more words, and a network reads only their beginning.
+/// share more words, and a network reads only their beginning. Their last hits, too, tend to be those that are
+/// off the usual topic, which an embedding ranks low.
 const EVEN_LENGTH: f32 = 40.0;
-/// The least and the most that any block is expected to say, where the words say 1.
-const SAYS: (f32, f32) = (0.15, 3.0);
+/// Where the words say 1: the least and the most that an embedding is expected to say, and what plain columns are.
+const SAYS: (f32, f32, f32) = (0.05, 3.0, 0.15);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Member {
@@ -152,9 +153,9 @@ fn say(kind: Kind, training: &Training<'_>) -> f32 {
     let words = training.pool.features().blocks().iter().find(|block| block.kind == Kind::Words);
     match (kind, words.map(|block| &block.matrix)) {
         (Kind::Embedding, Some(Matrix::Sparse(words))) => {
-            (EVEN_LENGTH * words.rows() as f32 / words.values().len() as f32).clamp(SAYS.0, SAYS.1)
+            (EVEN_LENGTH * words.rows() as f32 / words.values().len() as f32).powf(1.5).clamp(SAYS.0, SAYS.1)
         }
         _ if kind.is_content() => 1.0,
-        _ => SAYS.0,
+        _ => SAYS.2,
     }
 }

@@ -18,12 +18,14 @@ use crate::numeric::{InverseFactor, Random, to_matrix};
 use crate::regression::domain::Sites;
 use crate::{Error, Grid, Pool, Result, RowId, Tile};
 
-/// With more answers, this many of them span the mean.
-const CENTRES: usize = 4096;
+/// The mean is exact up to the first number of answers. Beyond, the second number of them span it.
+const CENTRES: (usize, usize) = (5120, 2048);
 /// The variance knows at most this many answers, so with more it is a little high.
 const CONDITIONED: usize = 1280;
-/// The most answers that tuning reads, and its steps.
-const TUNING: (usize, usize) = (640, 10);
+/// Tuning reads this many of the latest answers, and a sample of this many others. The latest have close
+/// relatives among them, from which alone the noise can be told.
+const TUNING: (usize, usize) = (400, 240);
+const STEPS: usize = 10;
 /// The bends tried each way. The last suits an output that spans five powers of ten.
 const BENDS: [f64; 6] = [0.75, 1.5, 3.0, 5.0, 8.0, 12.0];
 /// What a bend is charged, in nats for each unit.
@@ -51,8 +53,12 @@ impl Estimator for Content {
             data.noises[at].or(self.noise).map_or(noise, |given| (given / unit).powi(2).min(1e12).max(noise))
         };
         let mut positions: Vec<usize> = (0..data.len()).collect();
+        let exact = data.len() <= CENTRES.0;
         if data.len() > CONDITIONED {
-            positions = Random::new(data.seed).shuffled(data.len()).take(CENTRES).collect();
+            positions = Random::new(data.seed)
+                .shuffled(data.len())
+                .take(if exact { CENTRES.0 } else { CENTRES.1 })
+                .collect();
         }
         let rows = |positions: &[usize]| positions.iter().map(|&at| all.tile.rows[at]).collect::<Vec<_>>();
         let points = |positions: &[usize]| prior.points(all.tile.with(&rows(positions)));
@@ -60,9 +66,9 @@ impl Estimator for Content {
         let own = against(&prior, &centres, all.tile.with(&rows(&positions)));
         let noisy = with_noise(&own, positions.iter().map(|&at| noise_of(at)));
         let count = positions.len().min(CONDITIONED);
-        let solve = || match data.len() > CENTRES {
-            false => solve(noisy.as_ref(), to_matrix(&all.targets.select(&positions))),
-            true => Inducing::new(to_matrix(&own), noise, 1).extend(&all.targets, data.interrupt, |step| {
+        let solve = || match exact {
+            true => solve(noisy.as_ref(), to_matrix(&all.targets.select(&positions))),
+            false => Inducing::new(to_matrix(&own), noise, 1).extend(&all.targets, data.interrupt, |step| {
                 to_matrix(&prior.between(&points(step), &centres))
             }),
         };
@@ -79,7 +85,9 @@ impl Content {
     fn tuned(&self, data: &Data<'_>) -> Result<(Prior, f64, Warp)> {
         let (mut prior, mut warp) = (Prior::new(&self.pool, &[], data.seed), Warp::new(&data.values, 0.0));
         let mut likelihood = Likelihood::Squares { log_noise: 0.0 };
-        let some = data.select(&Random::new(data.seed).sample(data.len(), TUNING.0));
+        let older = data.len().saturating_sub(TUNING.0);
+        let read = Random::new(data.seed).sample(older, TUNING.1).into_iter().chain(older..data.len());
+        let some = data.select(&read.collect::<Vec<_>>());
         tune(&mut prior, &mut likelihood, &self.observed(&some, &warp), 0)?;
         if some.varies() {
             let points = prior.points(tile(&self.pool, &some.sites));
@@ -88,7 +96,7 @@ impl Content {
                 &some,
                 data,
             );
-            tune(&mut prior, &mut likelihood, &self.observed(&some, &warp), TUNING.1)?;
+            tune(&mut prior, &mut likelihood, &self.observed(&some, &warp), STEPS)?;
         }
         Ok((prior, likelihood.noise(0), warp))
     }

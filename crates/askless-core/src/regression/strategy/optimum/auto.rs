@@ -34,8 +34,8 @@ pub(crate) fn choose(round: &mut Round<'_>, count: usize) -> Result<()> {
     let latest = round.domain.sites(round.progress.answers.last().map(|answer| &answer.place));
     let is_noisy = |output: &&Output<'_>| output.noise(&latest) > NOISY * output.spread;
     match (round.domain.space(), objectives.len()) {
-        (None, _) if count >= PLATE && round.domain.is_library() => {
-            super::choose(&Bound::HOPEFUL, round, count)
+        (None, 1) if count >= PLATE && round.domain.is_library() => {
+            super::choose(&Bound::GREEDY, round, count)
         }
         (None, _) => super::choose(&MANY, round, count),
         _ if objectives.iter().any(is_noisy) => super::choose(&WIDE, round, count),

@@ -16,9 +16,6 @@ pub(crate) struct Bound {
 impl Bound {
     pub const GREEDY: Self = Self { deviations: 0.0 };
 
-    /// Leans a little towards what is less known, which keeps a batch from being all of one kind.
-    pub const HOPEFUL: Self = Self { deviations: 0.5 };
-
     pub fn new(settings: &mut Settings<'_>) -> Result<Self> {
         Ok(Self { deviations: settings.precise("deviations")?.unwrap_or(2.0) })
     }
@@ -34,6 +31,10 @@ impl Rule for Bound {
         Ok(Box::new(move |prospect| {
             Ok(prospect.per_cost(log_gain(target.hoped_lead(prospect.normals, self.deviations))))
         }))
+    }
+
+    fn heeds_doubt(&self) -> bool {
+        self.deviations > 0.0
     }
 
     /// A supposed answer moves no mean, so a second greedy climb would end where the first did.

@@ -102,6 +102,11 @@ pub(crate) trait Rule: Debug + Send + Sync {
         rating.exp()
     }
 
+    /// Whether its ratings depend on how unsure the model is, which each question of a batch changes.
+    fn heeds_doubt(&self) -> bool {
+        true
+    }
+
     /// Whether it is to rate places beyond the candidates.
     fn climbs(&self, _round: &Round<'_>) -> bool {
         true
@@ -129,7 +134,8 @@ fn choose(rule: &dyn Rule, round: &mut Round<'_>, count: usize) -> Result<()> {
     let mut scene = Scene::new(round)?;
     let mut record = Record::new(round, &scene);
     let mut field = Field::new(round, &scene, &record, count)?;
-    let in_turn = count <= MOST_IN_TURN;
+    let is_steady = !rule.heeds_doubt() && round.domain.space().is_none() && scene.forecasts.len() == 1;
+    let in_turn = count <= MOST_IN_TURN && !is_steady;
     let mut supposed = round.supposed();
     let (goal, reason) = (round.picked() + count, rule.reason(scene.objectives));
     while round.picked() < goal {
