@@ -92,9 +92,10 @@ impl Known {
         let table = read_bytes("digits.csv.gz", IMAGES.into(), &ReadOptions::default())?;
         let (rows, pixels) = (table.rows(), table.require(DIGIT)?);
         let columns =
-            (0..pixels).map(|column| table.numbers(column)).collect::<askless::data::Result<Vec<_>>>()?;
-        let values: Vec<f32> =
-            (0..rows).flat_map(|row| columns.iter().map(move |all| all[row] as f32)).collect();
+            (0..pixels).map(|column| table.text(column)).collect::<askless::data::Result<Vec<_>>>()?;
+        let values: Vec<f32> = (0..rows)
+            .flat_map(|row| columns.iter().map(move |all| all.get(row).parse().unwrap_or_default()))
+            .collect();
         let images = Table::from_matrix("the digits", Arc::new(values), rows, pixels)?;
         Ok(Self {
             images,
