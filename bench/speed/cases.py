@@ -12,6 +12,7 @@ SMALL_TEXT = "small-text"
 BOTORCH = "BoTorch"
 EGOBOX = "egobox"
 OPTUNA = "Optuna"
+ASREVIEW = "ASReview"
 RDKIT = "RDKit"
 ONNX = "ONNX Runtime"
 LIBRARIES = (ACTIVEML, MODAL, SMALL_TEXT)
@@ -74,7 +75,9 @@ class Memory:
 
 
 Goal = Faster | Behind | Memory
-Kind = Literal["round", "simulation", "ask", "import", "csv", "molecules", "texts", "process"]
+Kind = Literal[
+    "round", "simulation", "ask", "import", "csv", "molecules", "texts", "review", "plates", "process"
+]
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,8 @@ CASES = (
     _process("gp-question", 100, "integrated-variance", 30, (BOTORCH,)),
     Case("ask", "ask", _DEFAULT, (ACTIVEML,), (Faster(20, (ACTIVEML,)),)),
     Case("fingerprints", "molecules", Work(50_000, 0), (RDKIT,), (Faster(3, (RDKIT,)),)),
+    Case("review", "review", Work(2000, 0, rounds=800), (ASREVIEW,), (Faster(10, (ASREVIEW,)),)),
+    Case("plates", "plates", Work(100_000, 0, batch=500, rounds=2), (SKLEARN,), (Faster(1, (SKLEARN,)),)),
     Case("embedding", "texts", Work(1000, 0), (ONNX,), (Faster(0.8, (ONNX,)),)),
     Case("import", "import", Work(0, 0, rounds=21), (NUMPY,), (Behind(0.020, NUMPY),)),
     Case("csv", "csv", replace(_DEFAULT, rows=200_000, rounds=3), (SKLEARN,), (Faster(3, (SKLEARN,)),)),

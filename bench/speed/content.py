@@ -5,6 +5,7 @@ askless's time is that of making a learner, so it also covers words, matrices an
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from time import perf_counter
 
@@ -83,27 +84,38 @@ def embedding(contender: str, count: int, threads: int) -> float:
     rows = texts(count)
     if contender == ASKLESS:
         return _askless(rows)
-    import onnxruntime
+    embedded(rows[:1], threads)  # A rehearsal keeps imports and the download out of the time.
+    start = perf_counter()
+    embedded(rows, threads)
+    return perf_counter() - start
+
+
+@cache
+def _file(name: str) -> str:
     from huggingface_hub import hf_hub_download
+
+    return str(hf_hub_download("Xenova/all-MiniLM-L6-v2", name))
+
+
+def embedded(rows: list[str], threads: int) -> np.ndarray:
+    """Each text's vector, of length 1, by ONNX Runtime."""
+    import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
-    model, words = (
-        hf_hub_download("Xenova/all-MiniLM-L6-v2", name) for name in ("onnx/model.onnx", "tokenizer.json")
-    )
-    start = perf_counter()
-    tokenizer, options = Tokenizer.from_file(words).compile(), onnxruntime.SessionOptions()
+    tokenizer, options = Tokenizer.from_file(_file("tokenizer.json")).compile(), onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options)
+    session = onnxruntime.InferenceSession(_file("onnx/model.onnx"), options)
 
-    def embed(batch: list[list[int]]) -> None:
+    def embed(batch: list[list[int]]) -> np.ndarray:
         ids = np.array([each + [0] * (len(batch[-1]) - len(each)) for each in batch])
         mask = np.sign(ids)
         hidden = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
-        (hidden * mask[..., None].astype(np.float32)).sum(axis=1)
+        return np.asarray((hidden * mask[..., None].astype(np.float32)).sum(axis=1))
 
     # A batch for each core, of like lengths so that little is padding, is its fastest way.
     encodings = tokenizer.encode_batch(rows, padding=None, truncation=Truncation(max_length=256))
-    encoded = sorted((list(each.ids) for each in encodings), key=len)
+    order = np.argsort([len(each.ids) for each in encodings])
+    encoded = [list(encodings[row].ids) for row in order]
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(embed, (encoded[at : at + 4] for at in range(0, len(encoded), 4))))
-    return perf_counter() - start
+        sums = np.vstack(list(pool.map(embed, (encoded[at : at + 4] for at in range(0, len(encoded), 4)))))
+    return np.asarray((sums / np.linalg.norm(sums, axis=1, keepdims=True))[np.argsort(order)])

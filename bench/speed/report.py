@@ -23,6 +23,8 @@ def heading(case: Case, work: Work) -> str:
         "process": f"a Gaussian process on {work.answers:,} answers; askless also asks by {work.strategy}",
         "molecules": f"counts of Morgan fragments and atom pairs for {work.rows:,} SMILES",
         "texts": f"loading all-MiniLM-L6-v2 and embedding {work.rows:,} texts of 8 to 200 words",
+        "review": f"a simulated review of {work.rounds} single answers among {work.rows:,} abstracts, by their words",
+        "plates": f"a plate of {work.batch} from {work.rows:,} molecules, from {work.answers:,} answers",
         "import": "starting Python and importing NumPy, with and without askless",
         "csv": f"from a mixed CSV file of {pool} to the first question; the peer's imports are not timed",
     }[case.kind]

@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import content, processes
+from . import content, processes, screening
 from .cases import ASKLESS, TEST_ROWS, Work
 from .data import Data, Integers, Rows
 
@@ -156,6 +156,14 @@ def process(job: Job) -> Figures:
     return processes.measure(job.contender, job.work)
 
 
+def review(job: Job) -> Figures:
+    return screening.review(job.contender, job.work)
+
+
+def plates(job: Job) -> Figures:
+    return screening.plates(job.contender, job.work, job.threads)
+
+
 def fingerprints(job: Job) -> Figures:
     return {"seconds": content.fingerprints(job.contender, job.work.rows, job.threads, job.folder)}
 
@@ -168,7 +176,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
-    kinds |= {"molecules": fingerprints, "texts": embedding}
+    kinds |= {"molecules": fingerprints, "texts": embedding, "review": review, "plates": plates}
     measure = kinds[given.pop("kind")]
     print(
         json.dumps(measure(Job(**given | {"work": Work(**given["work"]), "folder": Path(given["folder"])})))

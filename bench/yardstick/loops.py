@@ -65,9 +65,9 @@ REGRESSORS: dict[str, Peer] = {
 }
 
 
-def run_peer(split: Split, peer: Peer, seed: int) -> list[float]:
+def run_peer(split: Split, peer: Peer, seed: int, features: tuple[Any, Any] | None = None) -> list[float]:
     make, interest = peer
-    pool, test = split.features()
+    pool, test = features or split.features()
     rng = np.random.default_rng(seed)
     labelled: list[int] = []
     model, scores = None, []

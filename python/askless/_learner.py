@@ -430,11 +430,12 @@ class Learner:
             counted["name"] = self._labels.value(counted["name"])
         return status
 
-    def best(self, n: int = 1, *, predicted: bool = False, output: PathLike | None = None) -> Any:
-        """The ``n`` best feasible results or the Pareto front, as a table; in a search, the hits.
+    def best(self, n: int = 1, *, predicted: bool | None = None, output: PathLike | None = None) -> Any:
+        """The ``n`` best feasible results or the Pareto front, as a table; in a search, the likeliest hits.
 
         With ``predicted``, they are the best by the model, which discounts luck and may name places not yet
-        tried. ``output`` is a file to which to write the table too.
+        tried. That is the default in a search, where ``predicted=False`` gives every hit found so far.
+        ``output`` is a file to which to write the table too.
 
         Examples
         --------
@@ -444,7 +445,8 @@ class Learner:
         >>> bowl.best()["x"].round(2).tolist()
         [1.0]
         """
-        table = self._heed(self._native.best(_keywords.count(n, "n", least=1)))[3 if predicted else 2]
+        json, _, observed, expected = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
+        table = expected if predicted or (predicted is None and parse(json)["find"]) else observed
         if output is not None:
             self._native.check_sheet_path(output)
             table.write(output)

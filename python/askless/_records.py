@@ -72,6 +72,9 @@ class Status(Record):
     pending: int
     skipped: int
     failed: int
+    #: In a search: what counts as a hit, and how many answers are hits.
+    find: str | None
+    hits: int | None
     #: Rows that can still be asked, unless there is no end to them.
     candidates: int | None
     #: Whether the candidates have run out or a stop rule is met, and which it is.

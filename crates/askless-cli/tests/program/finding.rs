@@ -56,7 +56,7 @@ fn a_review_goes_from_a_keyword_to_every_hit() {
     assert_eq!(column(&sheet, "askless_reason"), ["matches the search for depress"; 2]);
     tell(&scratch, &[ids(&sheet), vec![0, 1]].concat());
 
-    let best = scratch.ok("best p -n 5");
+    let best = scratch.ok("best p -n 3");
     assert!(ids(&best.out).into_iter().all(is_hit), "{}", best.out);
     assert!(numbers(&best.out, "askless_p_hit").is_sorted_by(|a, b| a >= b));
     assert_has(&best.err, &["Found so far: 2 rows with include=yes."]);
