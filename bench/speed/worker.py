@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import content, processes, screening
+from . import content, processes, screening, streams
 from .cases import ASKLESS, TEST_ROWS, Work
 from .data import Data, Integers, Rows
 
@@ -172,11 +172,16 @@ def embedding(job: Job) -> Figures:
     return {"seconds": content.embedding(job.contender, job.work.rows, job.threads)}
 
 
+def stream(job: Job) -> Figures:
+    return streams.measure(job.contender, job.work, Data.load(job.folder))
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
-    kinds |= {"molecules": fingerprints, "texts": embedding, "review": review, "plates": plates}
+    kinds |= {"molecules": fingerprints, "texts": embedding, "stream": stream}
+    kinds |= {"review": review, "plates": plates}
     measure = kinds[given.pop("kind")]
     print(
         json.dumps(measure(Job(**given | {"work": Work(**given["work"]), "folder": Path(given["folder"])})))
