@@ -40,7 +40,8 @@ class Labels:
 
     def declare(self, classes: Sequence[object]) -> list[str]:
         """Keep these values, and give their names."""
-        names = [_columns.text(value).strip() for value in classes]
+        # Told as booleans, they reach the library in lower case.
+        names = [str(it).lower() if isinstance(it, bool) else _columns.text(it).strip() for it in classes]
         for name, value in zip(names, classes, strict=True):
             self._values[name] = name if type(value) is str else value
         return names

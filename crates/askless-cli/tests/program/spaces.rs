@@ -169,7 +169,7 @@ fn bad_flags_are_wrong_usage_and_make_nothing() {
         ("--input x=a,a --regress y", "listed twice"),
         ("--input x=0..1 --input X=0..2 --regress y", "already in use"),
         ("--input y=0..1 --regress y", "already in use"),
-        ("--input x=0..1 --classify y", "does not go with classify"),
+        ("--input x=0..1 --classify y --regress z", "does not go with classify"),
         ("--input x=0..1", "required"),
         ("--input x=0..1 --threshold y", "NAME=VALUE"),
         ("--input x=0..1 --regress y --region x=0..2", "does not lie within"),

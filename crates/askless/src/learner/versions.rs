@@ -82,6 +82,7 @@ impl VersionSpace {
         };
         let doubt = match self.remaining {
             Some(1) => String::new(),
+            None if self.disputed == 0.0 => " that hardly disagree".into(),
             _ if self.disputed == 0.0 => " that agree on every row tried".into(),
             _ => format!(" that disagree on {} of the rows", percent(self.disputed)),
         };

@@ -41,6 +41,7 @@ impl Learner {
     pub(super) fn method(&self, status: &Status) -> String {
         let settings = &self.settings;
         let source = match &status.inputs[..] {
+            [] if settings.stream => format!("a stream, of which {} were kept,", counted(status.rows, "row")),
             [] => format!("a pool of {}", counted(status.rows, "row")),
             inputs => format!("a space of {} ({})", counted(inputs.len(), "input"), listed(inputs)),
         };
