@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import content, processes
+from . import content, processes, screening, streams
 from .cases import ASKLESS, TEST_ROWS, Work
 from .data import Data, Integers, Rows
 
@@ -156,6 +156,14 @@ def process(job: Job) -> Figures:
     return processes.measure(job.contender, job.work)
 
 
+def review(job: Job) -> Figures:
+    return screening.review(job.contender, job.work)
+
+
+def plates(job: Job) -> Figures:
+    return screening.plates(job.contender, job.work, job.threads)
+
+
 def fingerprints(job: Job) -> Figures:
     return {"seconds": content.fingerprints(job.contender, job.work.rows, job.threads, job.folder)}
 
@@ -164,11 +172,16 @@ def embedding(job: Job) -> Figures:
     return {"seconds": content.embedding(job.contender, job.work.rows, job.threads)}
 
 
+def stream(job: Job) -> Figures:
+    return streams.measure(job.contender, job.work, Data.load(job.folder))
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
-    kinds |= {"molecules": fingerprints, "texts": embedding}
+    kinds |= {"molecules": fingerprints, "texts": embedding, "stream": stream}
+    kinds |= {"review": review, "plates": plates}
     measure = kinds[given.pop("kind")]
     print(
         json.dumps(measure(Job(**given | {"work": Work(**given["work"]), "folder": Path(given["folder"])})))

@@ -14,12 +14,15 @@
 from . import _native
 from ._classifier import Classifier
 from ._functions import select, set_threads
+from ._hypotheses import Hypotheses
 from ._learner import Learner, open
+from ._optimum import Best
 from ._page import Page, demo
 from ._questions import Questions
 from ._records import Ran, Status, Told
 from ._report import Report
 from ._simulate import Curves, simulate
+from ._stream import Offered
 from .errors import (
     AnswerError,
     AsklessError,
@@ -41,12 +44,15 @@ __all__ = [
     "AnswerError",
     "AsklessError",
     "AsklessWarning",
+    "Best",
     "Classifier",
     "Curves",
     "DataError",
+    "Hypotheses",
     "Learner",
     "ModelError",
     "NoAnswersError",
+    "Offered",
     "Page",
     "ProjectError",
     "ProjectExistsError",

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Mapping, Set
 from typing import Any
 
-from . import _columns, _kinds, _native
+from . import _columns, _kinds, _native, _optimum
 from ._labels import Labels
 from .errors import SettingsError
 
@@ -81,6 +81,7 @@ def settings(
     *,
     find: str | Mapping[Any, Any] | None = None,
     regress: Any = (),
+    optimum: dict[str, Any] | None = None,
     threshold: Mapping[Any, float] | None = None,
     inputs: Mapping[Any, Any] | None = None,
     region: Any = None,
@@ -90,6 +91,8 @@ def settings(
     rules: Mapping[str, str] | None = None,
     embed: Any = (),
     images: Any = None,
+    stream: bool = False,
+    share: float | None = None,
 ) -> _native.Settings:
     """The settings that do not depend on the kind of table. Columns may be named by numbers, as in pandas."""
     if not isinstance(classify, str | int | None):
@@ -106,6 +109,7 @@ def settings(
             "classify": None if classify is None else str(classify),
             "find": _wanted(find),
             "regress": [str(name) for name in _columns.vector(regress, "regress")],
+            "optimum": optimum or _optimum.keywords(),
             "threshold": [(str(name), value) for name, value in (threshold or {}).items()],
             "inputs": [(str(name), _written(name, values)) for name, values in (inputs or {}).items()],
             "region": [(str(name), p if isinstance(p, str) else ",".join(p)) for name, p in parts.items()],
@@ -122,6 +126,8 @@ def settings(
                 for model in _columns.vector(embed, "embed")
             ],
             "images": images,
+            "stream": stream,
+            "share": share,
             "seed": count(seed, "seed"),
         }
     )

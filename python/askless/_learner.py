@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
-from . import _columns, _custom, _keywords, _kinds, _native, _page, _review
+from . import _columns, _custom, _keywords, _kinds, _native, _optimum, _page, _review
 from ._labels import Labels
 from ._pool import Pool
 from ._questions import Questions
 from ._records import Ran, Record, Status, Told, parse
 from ._report import Report
+from ._stream import Offered, Stream, as_block
 from .errors import AnswerError, SettingsError, _warn
 
 if TYPE_CHECKING:
@@ -45,12 +46,24 @@ class Learner:
     inputs
         In place of a pool, what each input may be: a tuple ``(8, 14)`` for any number between, a ``range``
         for whole numbers, a list for categories, or the command line's text, such as ``"log:1e-5..1"``.
+    stream, share
+        In place of either, whether rows come by ``offer``, and the share of them that may be asked: 0.1.
     classify, regress, threshold
         The goal: the column of a class, the name of one output or several, or ``{name: value}`` to learn
         where an output crosses a value. If the pool has the column, its filled cells are answers.
     find
         The goal of finding hits: the rows of a class, as ``"include=yes"`` or ``{"include": True}``, or those
         past a value, as ``"pIC50>7"``.
+    minimize, maximize
+        The goal of the best value of an output or, with several, their Pareto front. ``"cost<18"`` or
+        ``{"cost": 18}`` gives the worst value of interest.
+    output, constraint
+        Further outputs, and formulas that the inputs or outputs must satisfy, such as ``"a + b <= 8"``.
+    fidelity
+        Ways of answering and their costs, such as ``{"coarse": 1, "fine": 10}``. The last is the truth.
+    cost, value
+        What an answer costs and is worth: a formula, or a function that takes inputs by name. A value may
+        also take outputs and ``best``. A cost of ``"time"``, or the name of a number in the answer, is learned.
     region
         Where a surrogate has to be accurate: a dict with parts of some inputs, such as ``(2, 3)`` or
         ``"normal:2.5,0.1"``, or an array, frame or file of rows.
@@ -84,7 +97,7 @@ class Learner:
         The folder in which the paths of images start. By default it is the pool's own, or the current one.
     model
         A built-in model with its settings, such as ``"svm:c=1"``, or any object with ``fit`` and
-        ``predict_proba``, of which a copy is fitted each time.
+        ``predict_proba``, of which a copy is fitted each time; or ``Hypotheses``.
     strategy
         A built-in strategy, or a function from the class probabilities (rows by sorted classes) to each
         row's worth. A function with a parameter named ``rows`` is given those too.
@@ -115,9 +128,18 @@ class Learner:
         pool: Any = None,
         *,
         inputs: Mapping[str, Any] | None = None,
+        stream: bool = False,
+        share: float | None = None,
         classify: str | None = None,
         find: str | Mapping[str, Any] | None = None,
         regress: str | Sequence[str] = (),
+        minimize: _optimum.Objectives = (),
+        maximize: _optimum.Objectives = (),
+        output: str | Sequence[str] = (),
+        constraint: str | Sequence[str] = (),
+        fidelity: _optimum.Fidelity | None = None,
+        cost: _optimum.Function | None = None,
+        value: _optimum.Function | None = None,
         threshold: Mapping[str, float] | None = None,
         region: Any = None,
         noise: float | Mapping[str, float] | None = None,
@@ -137,7 +159,7 @@ class Learner:
         columns: Mapping[str, Role] | None = None,
         embed: Embed = (),
         images: PathLike | None = None,
-        model: str | _custom.ProbabilisticClassifier = "auto",
+        model: _custom.Model = "auto",
         strategy: str | _custom.Score = "auto",
         encode: bool | None = None,
         seed: int = 0,
@@ -150,12 +172,13 @@ class Learner:
         rules |= _keywords.stop_rules(max_error=max_error, recall=recall, confidence=confidence)
         numbers: dict[str, Any] = {
             "regress": regress,
+            "optimum": _optimum.keywords(minimize, maximize, output, constraint, fidelity, cost, value),
             "threshold": threshold,
             "region": region,
             "noise": noise,
         }
         numbers.update(inputs=inputs, target_error=target_error, min_score=min_score)
-        numbers.update(embed=embed, images=images)
+        numbers.update(embed=embed, images=images, stream=stream, share=share)
         settings = _keywords.settings(
             classify, labels, classes, id, ignore, columns, seed, find=find, rules=rules, **numbers
         )
@@ -165,7 +188,8 @@ class Learner:
             settings = settings.tested_on(_review.test_table(test, settings))
         loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}
-        table, kind, given = loaded or (None, _kinds.Space({k: v for k, v in listed.items() if v}), None)
+        empty = Stream() if stream else _kinds.Space({k: v for k, v in listed.items() if v})
+        table, kind, given = loaded or (None, empty, None)
         own = _custom.model_for(model, kind, labels, encode)
         settings = settings.using(own, _custom.strategy_for(strategy, kind, labels))
         native, notes = _native.Learner.create(path, table, settings)
@@ -219,6 +243,20 @@ class Learner:
         if output is not None:
             self._native.sheet(questions).write(output)
         return Questions(questions, self._pool)
+
+    def offer(self, rows: Any, *, share: float | None = None) -> Offered:
+        """Let a stream's next row pass, or a block of rows: predict each, and ask about no more than the share.
+
+        A lone row is a one-dimensional array, a dict, a Series or a text. Questions stay pending until they
+        are told, however late that is. ``share`` replaces the learner's own from now on.
+        """
+        block, is_lone = as_block(rows)
+        loaded = _kinds.load(block, "the rows", self._settings)
+        if isinstance(self._pool.kind, Stream):
+            self._pool.kind.follow(loaded.kind)
+        offered = self._heed(_native.offer(self._native, loaded.table, share))
+        self._remember(loaded)
+        return Offered(offered, self._pool, self._labels, is_lone)
 
     def pending(self) -> Questions:
         """The questions that are still open, in the order in which they were asked."""
@@ -298,7 +336,6 @@ class Learner:
         oracle: Callable[..., Any] | Sequence[str | os.PathLike[str]],
         budget: float | None = None,
         *,
-        cost: str | None = None,
         max_time: float | None = None,
         target_error: Tolerance | None = None,
         min_score: float | None = None,
@@ -323,9 +360,9 @@ class Learner:
             A function that takes the inputs by name, or else the question as a dict (for an array pool, the
             row). It returns a number, a class, or several outputs as a dict or a tuple. An exception, None or
             NaN is a failed run. Or a command as a list of words, as for ``askless run``.
-        budget, cost
+        budget
             The most runs, counting the learner's earlier ones and those that fail; or the most cost, if
-            ``cost`` names a column of the pool or a key of the answer.
+            the learner has a ``cost`` or a ``fidelity``.
         max_time, target_error, min_score, target_accuracy, stable
             Other stop rules: seconds after which no run starts, and those of ``Learner``.
         jobs, executor
@@ -351,7 +388,6 @@ class Learner:
 
         limits: dict[str, Any] = {
             "budget": budget,
-            "cost": cost,
             "max_time": max_time,
             "min_score": min_score,
             "rules": _keywords.stop_rules(target_accuracy=target_accuracy, stable=stable),
@@ -413,6 +449,35 @@ class Learner:
         for counted in status.classes + (status.accuracy or {}).get("classes", []):
             counted["name"] = self._labels.value(counted["name"])
         return status
+
+    def best(self, n: int = 1, *, predicted: bool | None = None, output: PathLike | None = None) -> Any:
+        """The ``n`` best feasible results or the Pareto front, as a table; in a search, the likeliest hits.
+
+        With ``predicted``, they are the best by the model, which discounts luck and may name places not yet
+        tried. That is the default in a search, where ``predicted=False`` gives every hit found so far.
+        ``output`` is a file to which to write the table too.
+
+        Examples
+        --------
+        >>> import askless
+        >>> bowl = askless.Learner(inputs={"x": (0, 3)}, minimize="y")
+        >>> ran = bowl.run(lambda x: (x - 1) ** 2, budget=12)
+        >>> bowl.best()["x"].round(2).tolist()
+        [1.0]
+        """
+        json, _, observed, expected = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
+        table = expected if predicted or (predicted is None and parse(json)["find"]) else observed
+        if output is not None:
+            self._native.check_sheet_path(output)
+            table.write(output)
+        return _optimum.table(self._pool.kind, table)
+
+    def best_details(self, n: int = 1) -> _optimum.Best:
+        """The observed and the predicted best together, with the front's uncertainty and each record."""
+        json, text, *_ = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
+        best = _optimum.Best(parse(json))
+        best._text = text
+        return best
 
     def predict(self, rows: Any, *, output: PathLike | None = None) -> Any:
         """The rows with ``NAME_predicted`` and a ``NAME_p_CLASS`` for each class, as the kind that they are.
@@ -508,20 +573,25 @@ class Learner:
 def open(
     path: PathLike,
     *,
-    model: str | _custom.ProbabilisticClassifier | None = None,
+    model: _custom.Model | None = None,
     strategy: str | _custom.Score | None = None,
     encode: bool | None = None,
+    cost: _optimum.Function | None = None,
+    value: _optimum.Function | None = None,
 ) -> Learner:
     """Open a project that ``Learner(path=...)`` or ``askless init`` made.
 
-    ``model`` and ``strategy`` replace those of ``askless.toml`` for this learner. A model or score of your
-    own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
+    ``model``, ``strategy``, ``cost`` and ``value`` replace those of ``askless.toml`` for this learner. Code of
+    your own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
     """
     native, _ = _native.Learner.open(path)
-    pool, labels = Pool(native, _kinds.kind_of(native.pool())), Labels()
+    kind = Stream() if native.settings().stream else _kinds.kind_of(native.pool())
+    pool, labels = Pool(native, kind), Labels()
     own = _custom.model_for(model, pool.kind, labels, encode)
     if model is not None or strategy is not None:
         native.use_methods(pool.settings.using(own, _custom.strategy_for(strategy, pool.kind, labels)))
+    if cost is not None or value is not None:
+        native.use_functions(_optimum.function(cost), _optimum.function(value))
     learner = Learner.__new__(Learner)
     learner._start(pool, labels, pool.settings.model if model is None else model, own)
     return learner

@@ -72,6 +72,9 @@ class Status(Record):
     pending: int
     skipped: int
     failed: int
+    #: In a search: what counts as a hit, and how many answers are hits.
+    find: str | None
+    hits: int | None
     #: Rows that can still be asked, unless there is no end to them.
     candidates: int | None
     #: Whether the candidates have run out or a stop rule is met, and which it is.
@@ -79,6 +82,10 @@ class Status(Record):
     ending: str | None
     #: For each output: its ``name``, estimated ``error``, ``noise``, ``sobol`` indices and ``wild`` answers.
     outputs: list[dict[str, Any]]
+    #: The best so far: its ``ids``, and its ``value`` or the front's ``hypervolume``.
+    best: dict[str, Any] | None
+    #: For each ``fidelity``: how many are ``answered``, and at what ``cost``.
+    spend: list[dict[str, Any]]
     #: Each class's ``name``, and how many rows are ``answered`` with it.
     classes: list[dict[str, Any]]
     #: Who has labelled on the page: ``labellers``, their ``overlap``, its ``alpha`` and ``disagreements``.
@@ -102,6 +109,10 @@ class Status(Record):
     auditing: bool
     #: With this ``confidence``, ``at_most`` so many of so many ``rows`` are wrong; also as a ``sentence``.
     certificate: dict[str, Any] | None
+    #: In a stream: the rows ``seen`` and ``kept``, the answers ``remembered``, ``drifts`` and ``drifted_at``.
+    stream: dict[str, Any] | None
+    #: Of a version space: ``remaining``, ``names``, ``disputed``, ``contradicted`` and ``threshold``.
+    version_space: dict[str, Any] | None
     #: What is missing or wrong, and what to do about it.
     advice: list[str]
     _text: str

@@ -10,9 +10,11 @@ mod custom;
 mod errors;
 mod functions;
 mod learner;
+mod optimum;
 mod page;
 mod run;
 mod settings;
+mod stream;
 mod table;
 
 use pyo3::prelude::*;
@@ -28,6 +30,7 @@ mod _native {
         page::Server,
         run::{Campaign, Job, run_command},
         settings::Settings,
+        stream::{Offered, offer},
         table::Table,
     };
 

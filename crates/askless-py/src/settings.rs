@@ -22,6 +22,7 @@ struct Keywords {
     classify: Option<String>,
     find: Option<String>,
     regress: Vec<String>,
+    optimum: crate::optimum::Optimum,
     threshold: Vec<(String, f64)>,
     inputs: Vec<(String, Values)>,
     region: Vec<(String, String)>,
@@ -35,6 +36,8 @@ struct Keywords {
     columns: BTreeMap<String, String>,
     embed: Vec<String>,
     images: Option<PathBuf>,
+    stream: bool,
+    share: Option<f64>,
     seed: u64,
 }
 
@@ -63,11 +66,13 @@ impl Settings {
         settings.noise = PerOutput::noises(&keywords.noise).map_err(exception)?;
         settings.stop.target_error = PerOutput::target_errors(&keywords.target_error).map_err(exception)?;
         settings.find = keywords.find.as_deref().map(str::parse).transpose().map_err(exception)?;
+        keywords.optimum.apply(&mut settings).map_err(exception)?;
         set_rules(&mut settings.stop, &keywords.rules)?;
         settings.classes = keywords.classes;
         settings.id = keywords.id;
         settings.ignore = keywords.ignore;
         (settings.embed, settings.images) = (keywords.embed, keywords.images);
+        (settings.stream, settings.share) = (keywords.stream, keywords.share);
         settings.seed = keywords.seed;
         for (name, role) in keywords.columns {
             let role: Role = serde_json::from_value(role.into())
@@ -94,6 +99,11 @@ impl Settings {
     }
 
     #[getter]
+    fn has_levels(&self) -> bool {
+        !self.0.fidelity.is_empty()
+    }
+
+    #[getter]
     fn id(&self) -> Option<&str> {
         self.0.id.as_deref()
     }
@@ -106,6 +116,11 @@ impl Settings {
     #[getter]
     fn model(&self) -> String {
         self.0.model.to_string()
+    }
+
+    #[getter]
+    fn stream(&self) -> bool {
+        self.0.stream
     }
 
     #[getter]
@@ -166,6 +181,8 @@ pub fn set_rules(stop: &mut Stop, rules: &BTreeMap<String, String>) -> PyResult<
 fn model(given: &Bound<'_, PyAny>) -> PyResult<Model> {
     if let Ok(name) = given.extract::<String>() {
         return Ok(name.as_str().into());
+    } else if given.hasattr("names")? {
+        return crate::stream::hypotheses(given).map(Model::from);
     }
     Ok(Model::custom(&given.getattr("name")?.extract::<String>()?, Arc::new(own_estimator(given)?)))
 }

@@ -49,7 +49,7 @@ impl Learner {
         let domain = Domain::new(source, goal, stand_in.is_some())?;
         method.estimator = stand_in.unwrap_or(method.estimator);
         method.strategy.check(&domain)?;
-        let optimised: Vec<bool> = domain.goal.aims.iter().map(|aim| aim.is_mapped()).collect();
+        let optimised: Vec<bool> = domain.goal.aims.iter().map(|aim| aim.is_optimised()).collect();
         let identity =
             identity(&(&domain.axes, domain.space().is_some(), optimised), &method.estimator, seed);
         let fits = domain.goal.aims.iter().map(|_| Fit::default()).collect();
@@ -76,7 +76,7 @@ impl Learner {
         }
         let mut round = Round::new(domain, progress, &outputs, *seed, interrupt)?;
         if let Some(zoom) = strategy.refines().then(|| Zoom::new(domain, progress, &outputs)).flatten() {
-            let method = Method { estimator: Arc::clone(estimator), strategy: Strategy::improvement() };
+            let method = Method { estimator: Arc::clone(estimator), strategy: Strategy::local() };
             if let Ok(mut local) = Self::new(zoom.source, method, zoom.goal, *seed) {
                 local.set_interrupt(interrupt.clone());
                 let scaled = |question: Question| {

@@ -9,7 +9,8 @@ use askless_data::arrow_array::{Float32Array, Int64Array};
 use askless_data::{Table, text_column};
 
 use super::Learner;
-use crate::names::{REASON, ROW_ID, SCORE};
+use super::fidelity::Level;
+use crate::names::{FIDELITY, REASON, ROW_ID, SCORE};
 use crate::project::{Act, Asked, Entry, Event, Ledger, Point, Standing};
 use crate::wording::counted;
 use crate::{Ending, Error, Files, Result, Settings, Stop, in_threads};
@@ -25,6 +26,8 @@ pub struct Question {
     pub id: String,
     /// The row's position in the pool, or the point's number, from 0.
     pub position: usize,
+    /// The level at which it is to be answered, if there are levels.
+    pub fidelity: Option<String>,
     /// Why it is asked.
     pub reason: String,
     /// What the strategy thought it was worth, if it was scored.
@@ -35,6 +38,7 @@ pub struct Question {
 struct Choice {
     row: RowId,
     point: Option<Point>,
+    level: Option<Level>,
     asked: Asked,
 }
 
@@ -93,17 +97,25 @@ impl Learner {
             }
             let (own, shortfall) = self.choose(allowed, included, stop)?;
             let ending = shortfall.or(ending);
-            let given =
-                included.iter().map(|&row| Choice { row, point: None, asked: Asked::because(reason) });
+            let level = |row: RowId| self.level_of(&self.row_as_asked(row));
+            let given = included.iter().map(|&row| Choice {
+                row,
+                point: None,
+                level: level(row),
+                asked: Asked::because(reason),
+            });
             let chosen: Vec<Choice> = given.chain(own).collect();
-            let questions = self.questions(chosen.iter().map(|choice| (choice.row, &choice.asked)))?;
+            let mut questions = self.questions(chosen.iter().map(|choice| (choice.row, &choice.asked)))?;
             let reserved = chosen.is_empty() || self.reserve(chosen, included.len(), seen)?;
-            if reserved && !self.project.is_space() {
+            if reserved && !self.project.is_space() && self.settings.fidelity.is_empty() {
                 return Ok((questions, ending));
             }
-            // This also brings the new points into the space's table.
+            // This also brings in the new points, and the levels at which rows are now pending.
             self.refresh()?;
             if reserved {
+                questions.iter_mut().for_each(|question| {
+                    question.fidelity = self.fidelity_asked(RowId(question.position as u32))
+                });
                 return Ok((questions, ending));
             }
         }
@@ -150,16 +162,16 @@ impl Learner {
                 format!("{count} is more than the limit of {MOST_POINTS} points"),
             ));
         }
-        let chosen = match count {
-            0 => Vec::new(),
-            _ if self.settings.classify.is_some() => self.choose_for_classes(count, included)?,
-            _ => self.choose_for_numbers(count, included)?,
+        let (chosen, ending) = match count {
+            0 => (Vec::new(), None),
+            _ if self.settings.classify.is_some() => (self.choose_for_classes(count, included)?, None),
+            _ => self.choose_for_numbers(count, included, stop)?,
         };
         let best = chosen.iter().filter_map(|choice| choice.asked.score).reduce(f32::max);
         if best.zip(stop.min_score).is_some_and(|(best, least)| f64::from(best) < least) {
             return Ok((Vec::new(), Some(Ending::MinScore)));
         }
-        let ending = (chosen.len() < count).then_some(Ending::Exhausted);
+        let ending = ending.or((chosen.len() < count).then_some(Ending::Exhausted));
         Ok((chosen, ending))
     }
 
@@ -180,20 +192,37 @@ impl Learner {
         };
         let chosen = self.with_duplicates(questions.into_iter().map(choice).collect(), included)?;
         let mut points = points.into_iter();
-        Ok(chosen.into_iter().map(|(row, asked)| Choice { row, point: points.next(), asked }).collect())
+        Ok(chosen
+            .into_iter()
+            .map(|(row, asked)| Choice { row, point: points.next(), level: None, asked })
+            .collect())
     }
 
-    fn choose_for_numbers(&mut self, count: usize, included: &[RowId]) -> Result<Vec<Choice>> {
+    /// Says so if a budget of cost cuts them short.
+    fn choose_for_numbers(
+        &mut self,
+        count: usize,
+        included: &[RowId],
+        stop: &Stop,
+    ) -> Result<(Vec<Choice>, Option<Ending>)> {
         let progress = self.measured(included);
-        let questions = self.with_regressor(|core| core.ask(&progress, count))?;
+        let mut questions = self.with_regressor(|core| core.ask(&progress, count))?;
+        let affordable = self.affordable(questions.iter().map(|question| &question.place), stop);
+        let ending = (affordable < questions.len()).then_some(Ending::Budget);
+        questions.truncate(affordable);
         let numbers = (self.project.ledger().rows() as u32..).map(RowId);
         let choices = questions.into_iter().zip(numbers).map(|(question, number)| {
             let asked =
                 Asked { score: question.score.map(|score| score as f32), ..Asked::because(&question.reason) };
             let row = if let Place::Row(row) = question.place.bare() { *row } else { number };
-            Choice { row, point: self.point_of(&question.place), asked }
+            Choice {
+                row,
+                point: self.point_of(&question.place),
+                level: self.level_of(&question.place),
+                asked,
+            }
         });
-        Ok(choices.collect())
+        Ok((choices.collect(), ending))
     }
 
     /// Logs the questions, of which the first are `included` ones, unless any has been taken since it was chosen.
@@ -205,12 +234,9 @@ impl Learner {
                     Some(_) => choice.row.index() >= ledger.rows(),
                     None => ledger.standing(choice.row).is_none(),
                 });
-            let events = chosen.into_iter().flat_map(|Choice { row, point, asked }| {
-                point
-                    .map(Event::Placed)
-                    .into_iter()
-                    .chain([Event::Asked(asked)])
-                    .map(move |event| (row, event))
+            let events = chosen.into_iter().flat_map(|Choice { row, point, level, asked }| {
+                let before = point.map(Event::Placed).or(level.map(|level| level.event()));
+                before.into_iter().chain([Event::Asked(asked)]).map(move |event| (row, event))
             });
             Ok((free.then(|| Entry::new(Act::Ask { seen }, events.collect())), free))
         })
@@ -250,6 +276,7 @@ impl Learner {
         let question = |(id, (row, asked)): (String, (RowId, &Asked))| Question {
             id,
             position: row.index(),
+            fidelity: self.fidelity_asked(row),
             reason: asked.reason.clone(),
             score: asked.score,
         };
@@ -330,7 +357,11 @@ impl Learner {
             let rows = learner.ids()?.find(&sheet.text(ids)?.iter().collect::<Vec<_>>())?;
             let is_open = |row| {
                 let standing = learner.project.ledger().standing(row);
+                let levels = learner.project.ledger().levels();
+                let is_told_cheaply =
+                    || levels.asked_at(row).is_some_and(|level| levels.answer(row, level).is_some());
                 !matches!(standing, Some(Standing::Answered { .. } | Standing::Failed { .. }))
+                    && !is_told_cheaply()
             };
             let untold = |(line, row): (usize, Option<RowId>)| {
                 row.is_some_and(is_open)
@@ -345,7 +376,13 @@ impl Learner {
 
 /// The questions' rows, with their id first.
 pub(super) fn rows_of(pool: &Table, settings: &Settings, questions: &[Question]) -> Result<Table> {
-    with_ids(pool, settings, &questions.iter().map(|question| question.position).collect::<Vec<_>>())
+    let rows =
+        with_ids(pool, settings, &questions.iter().map(|question| question.position).collect::<Vec<_>>())?;
+    if settings.fidelity.is_empty() || !settings.inputs.is_empty() {
+        return Ok(rows);
+    }
+    let levels = text_column(questions.iter().map(|question| question.fidelity.as_ref()));
+    Ok(rows.with_columns(vec![(FIDELITY.into(), levels)])?)
 }
 
 /// The rows at these positions, with their id first.

@@ -8,6 +8,7 @@ mod credits;
 pub mod desk;
 mod engine;
 mod estimates;
+mod fidelity;
 mod hits;
 mod inventing;
 mod locate;

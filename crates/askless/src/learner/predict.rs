@@ -198,6 +198,16 @@ impl Learner {
                 columns.push((names::noise(name), Arc::new(noises().collect::<Float64Array>())));
             }
         }
+        for level in self.settings.fidelity.iter().rev().skip(1).rev().filter(|_| !self.project.is_space()) {
+            for name in self.settings.outputs() {
+                let value =
+                    |&row: &RowId| Some(ledger.levels().answer(row, &level.name)?.measurement(name)?.value);
+                columns.push((
+                    format!("{name}_{}", level.name),
+                    Arc::new(rows.iter().map(value).collect::<Float64Array>()),
+                ));
+            }
+        }
         Ok((columns, filled))
     }
 }

@@ -53,6 +53,11 @@ pub(crate) enum Event {
     Kept(Box<Kept>),
     /// The question that follows is the next draw of the latest audit.
     Drawn,
+    /// The events of a pool's row that follow in this act are at this fidelity.
+    Level {
+        name: String,
+        is_top: bool,
+    },
     Asked(Asked),
     Answered {
         class: String,

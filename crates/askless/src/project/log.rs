@@ -209,7 +209,7 @@ impl Transaction<'_> {
         )?;
         for (position, (row, event)) in (0_i64..).zip(&entry.events) {
             let (mut point, mut asked, mut class, mut measured, mut ran) = (None, None, None, None, None);
-            let mut deed = None;
+            let (mut deed, mut level) = (None, None);
             let kind = match event {
                 Event::Placed(inputs) => {
                     point = Some(serde_json::json!(inputs).to_string());
@@ -239,6 +239,10 @@ impl Transaction<'_> {
                     deed = Some(serde_json::json!(done).to_string());
                     "desk"
                 }
+                Event::Level { name, is_top } => {
+                    level = Some(name);
+                    if *is_top { "top" } else { "cheap" }
+                }
                 Event::Drawn => "drawn",
                 Event::Skipped => "skipped",
                 Event::Failed => "failed",
@@ -251,7 +255,7 @@ impl Transaction<'_> {
                 position,
                 row.0,
                 kind,
-                class,
+                class.or(level),
                 asked.map(|asked| &asked.reason),
                 asked.and_then(|asked| asked.score),
                 asked.and_then(|asked| asked.chance),
@@ -317,6 +321,7 @@ fn event_from(row: &Row<'_>) -> rusqlite::Result<(RowId, Event)> {
         }
         "ran" => Event::Ran(Ran { seconds: row.get(12)?, cost: row.get(13)?, error: row.get(14)? }),
         "drawn" => Event::Drawn,
+        kind @ ("top" | "cheap") => Event::Level { name: row.get(2)?, is_top: kind == "top" },
         "excused" => Event::Excused,
         "skipped" => Event::Skipped,
         "failed" => Event::Failed,

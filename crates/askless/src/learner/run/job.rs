@@ -19,6 +19,8 @@ pub struct Job {
     pub id: String,
     /// The row's position in the pool, or the point's number.
     pub position: usize,
+    /// The level at which it is to be answered, if there are levels.
+    pub fidelity: Option<String>,
     /// The one row, with its id.
     pub(in crate::learner) row: Table,
     pub(in crate::learner) settings: Arc<Settings>,

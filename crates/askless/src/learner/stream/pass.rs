@@ -191,7 +191,13 @@ impl<'a> Pass<'a> {
         let reason = pick.and_then(|pick| pick.reason).unwrap_or(&self.reason).to_owned();
         let asked = Asked { score: outlook.score, guess: self.guess(outlook), ..Asked::because(&reason) };
         self.events.push((number, Event::Asked(asked)));
-        let question = Question { id: self.id(row), position: number.index(), reason, score: outlook.score };
+        let question = Question {
+            fidelity: None,
+            id: self.id(row),
+            position: number.index(),
+            reason,
+            score: outlook.score,
+        };
         self.offered.push(outlook, Some(question));
         self.consult(row, number, outlook, &moment)
     }
@@ -218,7 +224,7 @@ impl<'a> Pass<'a> {
         let moment = Moment {
             era: self.flow.memory.drifts(),
             weight: pick.map_or(1, |pick| pick.weight),
-            at_random: pick.is_some_and(|pick| pick.reason.is_some()),
+            at_random: pick.is_some_and(|pick| pick.at_random),
             expected: outlook.outputs.iter().map(expected).collect(),
         };
         let number = RowId((self.learner.project.ledger().rows() + self.kept.len()) as u32);
@@ -246,7 +252,14 @@ impl<'a> Pass<'a> {
             self.hand_on()?;
         }
         let (id, interrupt) = (self.id(row), self.learner.interrupt());
-        let job = Job { id, position: number.index(), row: self.identified(&[row])?, settings, interrupt };
+        let job = Job {
+            id,
+            position: number.index(),
+            fidelity: None,
+            row: self.identified(&[row])?,
+            settings,
+            interrupt,
+        };
         let start = Instant::now();
         let outcome = oracle(&job);
         self.took = start.elapsed();

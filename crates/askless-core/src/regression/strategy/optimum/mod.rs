@@ -23,7 +23,7 @@ use super::{Batcher, Need, Round};
 use crate::Result;
 use crate::regression::Place;
 use record::{Record, Target};
-use scene::{Insight, Normal, Scene, View};
+use scene::{Normal, Scene, View};
 use search::Field;
 
 /// A larger batch is simply the best places by their first rating.
@@ -40,7 +40,10 @@ pub(crate) struct Prospect<'a> {
     pub normals: &'a [Normal],
     /// The logarithm of the chance that the run succeeds and its result is feasible.
     pub chance: f64,
-    pub insight: Insight,
+    /// The doubt about this level over the noise of its answer.
+    pub signal: f64,
+    /// The share of the doubt that an answer at the top level would remove.
+    pub heard: f64,
     /// The share of a gain at the top level that this level is credited with.
     pub credit: f64,
     pub cost: Option<f64>,
@@ -99,6 +102,11 @@ pub(crate) trait Rule: Debug + Send + Sync {
         rating.exp()
     }
 
+    /// Whether its ratings depend on how unsure the model is, which each question of a batch changes.
+    fn heeds_doubt(&self) -> bool {
+        true
+    }
+
     /// Whether it is to rate places beyond the candidates.
     fn climbs(&self, _round: &Round<'_>) -> bool {
         true
@@ -126,7 +134,8 @@ fn choose(rule: &dyn Rule, round: &mut Round<'_>, count: usize) -> Result<()> {
     let mut scene = Scene::new(round)?;
     let mut record = Record::new(round, &scene);
     let mut field = Field::new(round, &scene, &record, count)?;
-    let in_turn = count <= MOST_IN_TURN;
+    let is_steady = !rule.heeds_doubt() && round.domain.space().is_none() && scene.forecasts.len() == 1;
+    let in_turn = count <= MOST_IN_TURN && !is_steady;
     let mut supposed = round.supposed();
     let (goal, reason) = (round.picked() + count, rule.reason(scene.objectives));
     while round.picked() < goal {
