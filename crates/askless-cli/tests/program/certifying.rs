@@ -37,7 +37,12 @@ fn count(scratch: &Scratch, query: &str) -> u32 {
 }
 
 fn machine_rows(export: &str) -> Vec<usize> {
-    column(export, "askless_source").iter().zip(0..).filter(|(source, _)| *source == "machine").map(|it| it.1).collect()
+    column(export, "askless_source")
+        .iter()
+        .zip(0..)
+        .filter(|(source, _)| *source == "machine")
+        .map(|it| it.1)
+        .collect()
 }
 
 #[test]
@@ -45,11 +50,15 @@ fn every_row_is_labelled_and_the_claim_is_about_those_exported() {
     let (scratch, _) = frozen();
     let forecast = scratch.status()["forecast"]["total"].as_u64().unwrap();
     let (certificate, status, export) = (finish(&scratch), scratch.status(), scratch.ok("export p"));
-    let (answered, machine, labels) = (scratch.counts().0, machine_rows(&export.out), column(&export.out, "pet"));
+    let (answered, machine, labels) =
+        (scratch.counts().0, machine_rows(&export.out), column(&export.out, "pet"));
     assert!(answered < 200 && answered.abs_diff(forecast) < 50, "{answered} {forecast}");
     assert_eq!((machine.len() + answered as usize, &certificate["rows"]), (ROWS, &machine.len().into()));
     let most = certificate["at_most"].as_u64().unwrap() as usize;
-    assert!(machine.iter().filter(|&&row| labels[row] != truth(row)).count() <= most && 20 * most <= machine.len());
+    assert!(
+        machine.iter().filter(|&&row| labels[row] != truth(row)).count() <= most
+            && 20 * most <= machine.len()
+    );
     assert_has(&export.err, &["With 95% confidence, at most", certificate["sentence"].as_str().unwrap()]);
     assert_eq!((&status["ending"], &status["auditing"]), (&"certified".into(), &false.into()));
 
@@ -72,7 +81,10 @@ fn a_draw_that_is_dropped_is_asked_again_and_never_drawn_afresh() {
     scratch.ok("undo p");
     scratch.ok("cancel p");
     assert_eq!(ids(&scratch.ok("ask p -n 20").out), first);
-    assert_eq!((count(&scratch, "events WHERE kind = 'drawn'"), count(&scratch, "acts WHERE verb = 'freeze'")), (draws, 1));
+    assert_eq!(
+        (count(&scratch, "events WHERE kind = 'drawn'"), count(&scratch, "acts WHERE verb = 'freeze'")),
+        (draws, 1)
+    );
 }
 
 #[test]
@@ -80,7 +92,8 @@ fn rows_of_the_users_choosing_are_no_evidence() {
     let (scratch, pending) = frozen();
     let easy: Vec<usize> = (0..300).filter(|row| !pending.contains(row)).collect();
     let sources = column(&scratch.ok("export p").out, "askless_source");
-    let open: Vec<String> = easy.iter().filter(|&&row| sources[row].is_empty()).map(ToString::to_string).collect();
+    let open: Vec<String> =
+        easy.iter().filter(|&&row| sources[row].is_empty()).map(ToString::to_string).collect();
     scratch.round(&format!("-n 1 --include {}", open[..100].join(",")));
     scratch.tell(&answers(easy.into_iter().chain(pending)));
     assert_eq!(scratch.status()["certificate"], Value::Null);
@@ -90,13 +103,18 @@ fn rows_of_the_users_choosing_are_no_evidence() {
 fn skips_and_second_thoughts_count_as_errors() {
     let cost = |meddle: fn(&Scratch, &[usize])| {
         let (scratch, pending) = frozen();
-        let drawn = |row: &usize| count(&scratch, &format!("events WHERE kind = 'drawn' AND pool_row = {row}")) == 1;
+        let drawn =
+            |row: &usize| count(&scratch, &format!("events WHERE kind = 'drawn' AND pool_row = {row}")) == 1;
         meddle(&scratch, &pending.iter().copied().filter(drawn).take(2).collect::<Vec<_>>());
         assert!(finish(&scratch).is_object());
         (scratch.counts().0, scratch)
     };
     fn wrongly(scratch: &Scratch, rows: &[usize]) {
-        scratch.tell(&rows.iter().fold("row_id,pet\n".into(), |text: String, &row| format!("{text}{row},{}\n", other(row))));
+        scratch.tell(
+            &rows
+                .iter()
+                .fold("row_id,pet\n".into(), |text: String, &row| format!("{text}{row},{}\n", other(row))),
+        );
     }
     let plain = cost(|_, _| {}).0;
     let corrected = cost(|scratch, rows| {
@@ -110,7 +128,12 @@ fn skips_and_second_thoughts_count_as_errors() {
     let (skipped, scratch) = cost(|scratch, rows| {
         scratch.tell(&format!("row_id,pet,askless_status\n{},,skipped\n{},,failed\n", rows[0], rows[1]));
     });
-    assert!([corrected.0, undone.0, skipped].iter().all(|&cost| cost >= plain + 35), "{plain} {} {} {skipped}", corrected.0, undone.0);
+    assert!(
+        [corrected.0, undone.0, skipped].iter().all(|&cost| cost >= plain + 35),
+        "{plain} {} {} {skipped}",
+        corrected.0,
+        undone.0
+    );
     let labels = column(&scratch.ok("export p").out, "pet");
     assert_eq!(labels.iter().filter(|label| label.is_empty()).count(), 2);
     assert_has(&scratch.ok("export p --fill").err, &["no certificate covers 2 machine labels"]);
@@ -140,7 +163,8 @@ fn the_bound_may_be_edited_but_the_confidence_only_raised() {
     scratch.edit_settings("# confidence = 0.95", "confidence = 0.6");
     assert_eq!(finish(&scratch)["confidence"], 0.95);
     assert_has(&scratch.ok("status p").out, &["confidence stays at 0.95"]);
-    for (old, new) in [("confidence = 0.6", "confidence = 0.995"), ("max_error = 0.05", "max_error = \"3%\"")] {
+    for (old, new) in [("confidence = 0.6", "confidence = 0.995"), ("max_error = 0.05", "max_error = \"3%\"")]
+    {
         scratch.edit_settings(old, new);
         assert_eq!(scratch.status()["certificate"], Value::Null);
         assert_eq!(finish(&scratch)["confidence"], 0.995);
@@ -161,7 +185,10 @@ fn processes_that_ask_at_once_share_one_audit() {
     let scratch = Scratch::project(ROWS, "--max-error 5% --model logistic:c=100");
     scratch.tell(&answers(0..150));
     let children: Vec<_> = (0..4).map(|_| scratch.command("ask p -n 40").spawn().unwrap()).collect();
-    let mut rows: Vec<usize> = children.into_iter().flat_map(|child| ids(&Ran::from(child.wait_with_output().unwrap()).out)).collect();
+    let mut rows: Vec<usize> = children
+        .into_iter()
+        .flat_map(|child| ids(&Ran::from(child.wait_with_output().unwrap()).out))
+        .collect();
     rows.sort_unstable();
     rows.dedup();
     assert_eq!((rows.len(), count(&scratch, "acts WHERE verb = 'freeze'")), (160, 1));
@@ -171,12 +198,19 @@ fn processes_that_ask_at_once_share_one_audit() {
 
 #[test]
 fn a_bound_that_cannot_be_met_is_said_early_and_every_row_is_then_asked() {
-    assert_has(&Scratch::project(90, "--max-error 1%").ok("status p").out, &["cannot be met much more cheaply"]);
+    assert_has(
+        &Scratch::project(90, "--max-error 1%").ok("status p").out,
+        &["cannot be met much more cheaply"],
+    );
     let scratch = Scratch::project(300, "--max-error 2% --model logistic");
     let coin = |row: usize| ["cat", "dog"][(row.pow(3) * 7919 / 64 % 2 + row / 3) % 2];
     for round in 1..=5 {
         let rows = ids(&scratch.ok("ask p -n 60").out);
-        scratch.tell(&rows.iter().fold("row_id,pet\n".into(), |text: String, &row| format!("{text}{row},{}\n", coin(row))));
+        scratch.tell(
+            &rows
+                .iter()
+                .fold("row_id,pet\n".into(), |text: String, &row| format!("{text}{row},{}\n", coin(row))),
+        );
         assert_eq!(scratch.status()["forecast"]["saves"], if round < 5 { false.into() } else { Value::Null });
     }
     assert_eq!((scratch.counts().0, &scratch.status()["certificate"]), (300, &Value::Null));
@@ -198,12 +232,21 @@ fn a_search_for_a_class_or_a_value_ends_with_its_recall_certified() {
             if rows.is_empty() {
                 break serde_json::from_str::<Value>(&scratch.ok("status q --json").out).unwrap();
             }
-            scratch.write("a.csv", &rows.iter().fold(format!("row_id,{name}\n"), |text, &row| format!("{text}{row},{}\n", answer(row))));
+            scratch.write(
+                "a.csv",
+                &rows
+                    .iter()
+                    .fold(format!("row_id,{name}\n"), |text, &row| format!("{text}{row},{}\n", answer(row))),
+            );
             scratch.ok("tell q a.csv");
         };
         let hits = (0..ROWS).filter(|&row| value(row) > 8.05).count() as f64;
-        let (found, share) = (status["recall"]["found"].as_f64().unwrap(), status["certificate"]["share"].as_f64().unwrap());
-        assert!(share >= 0.9 && found / hits >= share && status["answered"].as_u64().unwrap() <= 300, "{status}");
+        let (found, share) =
+            (status["recall"]["found"].as_f64().unwrap(), status["certificate"]["share"].as_f64().unwrap());
+        assert!(
+            share >= 0.9 && found / hits >= share && status["answered"].as_u64().unwrap() <= 300,
+            "{status}"
+        );
         assert!(status["recall"]["unfound"]["high"].as_f64().unwrap() >= hits - found);
     }
 }

@@ -1,6 +1,7 @@
 //! Tests that run the real program, as a user's script would.
 
 mod asking;
+mod certifying;
 mod content;
 mod durability;
 mod harness;
@@ -13,5 +14,6 @@ mod running;
 mod settings;
 mod simulating;
 mod spaces;
+mod stopping;
 mod surrogates;
 mod telling;

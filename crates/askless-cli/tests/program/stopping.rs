@@ -18,16 +18,22 @@ fn status_estimates_the_accuracy_and_shows_how_each_round_matched() {
     assert!(low < right && (estimate - right).abs() < 0.04, "{status} {right}");
     assert_eq!(status["accuracy"]["classes"][1]["name"], "dog");
     let query = "SELECT count(*) FROM events a JOIN events b USING (pool_row) WHERE a.guess = b.class";
-    let matched: u64 = status["rounds"].as_array().unwrap().iter().map(|round| round["matched"].as_u64().unwrap()).sum();
+    let matched: u64 =
+        status["rounds"].as_array().unwrap().iter().map(|round| round["matched"].as_u64().unwrap()).sum();
     assert_eq!(matched, u64::from(scratch.log().query_row(query, [], |row| row.get::<_, u32>(0)).unwrap()));
-    assert_has(&scratch.ok("status p").out, &["accuracy  about", "by class", "/15 of the latest answers", "More answers"]);
+    assert_has(
+        &scratch.ok("status p").out,
+        &["accuracy  about", "by class", "/15 of the latest answers", "More answers"],
+    );
 }
 
 #[test]
 fn each_rule_ends_the_questions_and_a_good_model_fills_the_export() {
-    for (rule, ending, fills) in
-        [("--budget 40", "budget", false), ("--target-accuracy 0.9", "target_accuracy", true), ("--stable 2%", "stable", true)]
-    {
+    for (rule, ending, fills) in [
+        ("--budget 40", "budget", false),
+        ("--target-accuracy 0.9", "target_accuracy", true),
+        ("--stable 2%", "stable", true),
+    ] {
         let scratch = Scratch::project(400, &format!("--model logistic:c=100 {rule}"));
         let (status, answered) = (until_done(&scratch), scratch.counts().0);
         assert_eq!((&status["done"], &status["ending"]), (&true.into(), &ending.into()));
@@ -77,7 +83,10 @@ fn a_surrogate_is_measured_on_a_test_table_and_its_bad_answers_are_found() {
     let scratch = Scratch::space("--input x=0..6 --regress y");
     (0..4).for_each(|_| drop(scratch.measure(8, f64::sin)));
     scratch.write("test.csv", &format!("x,y\n1,{}\n2,{}\n", 1f64.sin() + 0.5, 2f64.sin() - 0.5));
-    assert_has(&scratch.ok("status p --test test.csv").out, &["error     about 0.5 (", "lay in the predicted interval"]);
+    assert_has(
+        &scratch.ok("status p --test test.csv").out,
+        &["error     about 0.5 (", "lay in the predicted interval"],
+    );
     assert_has(&scratch.ok("review p").err, &["No answer looks like a mistake"]);
 
     let inputs = numbers(&scratch.ok("export p").out, "x");
@@ -92,11 +101,16 @@ fn a_surrogate_is_measured_on_a_test_table_and_its_bad_answers_are_found() {
 #[test]
 fn a_review_changes_nothing_until_its_sheet_is_edited_and_told() {
     let scratch = Scratch::of(&(pool(0..200, false) + "40,-30\n"), "");
-    assert_eq!((ids(&scratch.ok("review p").out), ids(&scratch.ok("review p --outliers -n 1").out)), (vec![], vec![200]));
+    assert_eq!(
+        (ids(&scratch.ok("review p").out), ids(&scratch.ok("review p --outliers -n 1").out)),
+        (vec![], vec![200])
+    );
     scratch.tell(&answers(0..200).replace("\n8,cat\n", "\n8,dog\n"));
     let sheet = scratch.ok("review p").out;
     assert_eq!((ids(&sheet), column(&sheet, "pet_suggested")), (vec![8], vec!["cat".to_owned()]));
-    assert!(column(&sheet, "askless_neighbours")[0].split(", ").all(|id| truth(id.parse().unwrap()) == "cat"));
+    assert!(
+        column(&sheet, "askless_neighbours")[0].split(", ").all(|id| truth(id.parse().unwrap()) == "cat")
+    );
     assert_eq!(ids(&scratch.ok("review p -n 500").out).len(), 200);
     assert_has(&scratch.tell(&sheet), &["0 answers, 1 unchanged"]);
     assert_has(&scratch.tell(&sheet.replacen(",dog,", ",cat,", 1)), &["Corrected row 8: dog -> cat"]);
