@@ -196,10 +196,21 @@ impl Binder<'_> {
         self.formula(text, Formula::read(text).map_err(|problem| self.fault(text, problem))?)
     }
 
+    /// A formula that, if it is constant, must be above 0.
+    fn price(&self, text: &str) -> Result<Bound> {
+        let bound = self.read(text)?;
+        let constant = bound.sources.is_empty().then(|| bound.calculation.calculate(&[])).transpose()?;
+        match constant.filter(|cost| !(*cost > 0.0 && cost.is_finite())) {
+            Some(_) => Err(self.fault(text, "a cost must be above 0")),
+            None => Ok(bound),
+        }
+    }
+
     fn function(&self, function: &Function) -> Result<Bound> {
         match function.own() {
             Some(own) => self.bind(&function.to_string(), own),
             None if function.is_absent() => self.bind("", Arc::new(Absent(self.key))),
+            None if self.key == "cost" => self.price(&function.to_string()),
             None => self.read(&function.to_string()),
         }
     }
@@ -246,7 +257,7 @@ impl Terms {
         terms.level_costs = settings
             .fidelity
             .iter()
-            .map(|level| binder("fidelity").read(&level.cost))
+            .map(|level| binder("fidelity").price(&level.cost))
             .collect::<Result<_>>()?;
         terms.value = settings.value.as_ref().map(|value| binder("value").function(value)).transpose()?;
         let Some((cost, binder)) = settings.cost.as_ref().zip(Some(binder("cost"))) else {

@@ -5,6 +5,7 @@ mod content;
 mod durability;
 mod harness;
 mod labelling;
+mod optima;
 mod pools;
 mod reports;
 mod results;

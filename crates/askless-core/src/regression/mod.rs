@@ -46,7 +46,7 @@ pub use best::{Finding, Observed, Predicted, UncertainFront};
 pub use domain::{Constraint, Input, Region, Relation, Source, Space, Spread};
 pub use goal::{Aim, Cost, Goal, Value};
 pub use learner::{Learner, Method};
-pub use pareto::{EXACT_OBJECTIVES, hypervolume};
+pub use pareto::{EXACT_OBJECTIVES, front as pareto_front, hypervolume};
 pub use progress::{Answer, Place, Places, Progress, Question, Reading};
 pub use review::Replayed;
 pub use surrogate::Prediction;

@@ -28,7 +28,7 @@ enum Rank {
 }
 
 impl Hits {
-    /// `None` unless the goal is a search or one optimum.
+    /// `None` unless the goal is a search, one optimum, or a front, whose rows are then the hits.
     pub fn new(labelled: &Replies, settings: &Settings) -> Result<Option<Self>> {
         let replies = || labelled.rows.iter().map(|(_, reply)| reply);
         let value = |reply: &Reply, name: &str| measurement(reply, name).map(|found| found.value);
@@ -50,7 +50,15 @@ impl Hits {
         let (name, sign) = match (&settings.minimize[..], &settings.maximize[..], settings.outputs().len()) {
             ([least], [], 1) => (&least.name, 1.0),
             ([], [greatest], 1) => (&greatest.name, -1.0),
-            _ => return Ok(None),
+            _ if settings.objectives().len() < settings.outputs().len() => return Ok(None),
+            _ => {
+                let signs = settings.minimize.iter().map(|each| (each, 1.0)).chain(settings.maximize.iter().map(|each| (each, -1.0)));
+                let point = |reply| signs.clone().filter_map(|(each, sign)| Some(sign * value(reply, &each.name)?)).collect();
+                let points: Vec<Vec<f64>> = replies().map(point).collect();
+                let (front, mut rows) = (askless_core::regression::pareto_front(&points), vec![Rank::Miss; points.len()]);
+                front.iter().for_each(|&row| rows[row] = Rank::Hit);
+                return Ok((!front.is_empty()).then_some(Self { rows, total: front.len(), class: None }));
+            }
         };
         let values: Vec<f64> = replies().filter_map(|reply| Some(sign * value(reply, name)?)).collect();
         let total = ((BEST.0 * values.len() as f64).round() as usize).max(BEST.1).min(values.len());

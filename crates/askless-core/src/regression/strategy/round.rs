@@ -18,8 +18,8 @@ use crate::{Interrupt, Result};
 const START: usize = 4;
 /// The most answers of each kind that are supposed: the latest.
 pub(super) const MOST_SUPPOSED: usize = 256;
-/// No answer is taken to cost less, so that a free one is merely very cheap.
-const LEAST_COST: f64 = 1e-30;
+/// No answer is taken to cost less than this share of the usual, so that free ones cannot crowd out all others.
+const LEAST_COST: f64 = 0.01;
 
 /// An output whose surrogate can guide the questions. Its values are multiplied by its aim's sign.
 pub(crate) struct Output<'a> {
@@ -108,7 +108,7 @@ impl<'a> Round<'a> {
             hazard = Hazard::new(&domain.axes, &failures, &successes, &domain.reference(128, seed), seed);
         }
         let (level, closed, questions) = (domain.goal.top(), HashSet::new(), Vec::new());
-        let usual_costs = vec![1.0; domain.goal.fidelities];
+        let usual_costs = vec![1e-30; domain.goal.fidelities];
         let mut round = Self {
             domain,
             progress,
@@ -124,7 +124,9 @@ impl<'a> Round<'a> {
         };
         progress.answered().for_each(|place| round.close(place, true));
         progress.closed().skip(progress.answers.len()).for_each(|place| round.close(place, false));
-        if level > 0 || !round.has_one_cost() {
+        if round.has_one_cost() {
+            round.usual_costs.fill(1.0);
+        } else {
             let places: Vec<Place> =
                 progress.answered().take(START * START).cloned().chain(domain.any_place()).collect();
             let costs = round.costs(&places, &domain.sites(&places))?;
@@ -163,7 +165,7 @@ impl<'a> Round<'a> {
             let logarithms = layer.map_or_else(|| vec![0.0; places.len()], |layer| layer.1.values(sites));
             let cost = |(place, logarithm): (&Place, f64)| {
                 let stated = goal.cost.as_ref().map_or(Ok(1.0), |cost| cost(place.bare(), level))?;
-                Ok((stated * logarithm.exp()).max(LEAST_COST))
+                Ok((stated * logarithm.exp()).max(LEAST_COST * self.usual_costs[level]))
             };
             (goal.cost.is_some() || learned.is_some())
                 .then(|| places.iter().zip(logarithms).map(cost).collect())

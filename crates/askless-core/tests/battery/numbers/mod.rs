@@ -2,6 +2,9 @@
 
 mod every_method;
 mod faults;
+mod fidelities;
+mod fronts;
 mod models;
+mod optima;
 mod strategies;
 mod study;

@@ -34,6 +34,10 @@ pub fn pool(rows: &[Vec<f64>]) -> Source {
     Source::Pool(Pool::new(features(rows)).unwrap())
 }
 
+pub fn answer(place: Place, values: &[f64]) -> Answer {
+    Answer { place, readings: values.iter().map(|&value| Some(value.into())).collect() }
+}
+
 /// Whether a strategy needs an objective.
 pub fn seeks(strategy: &str) -> bool {
     let method = catalogue::regression("auto", strategy).unwrap();
@@ -89,14 +93,20 @@ impl Study {
 
     /// Asks and answers `rounds` batches, and returns the questions. NaN is a failed run.
     pub fn run(&mut self, rounds: usize, batch: usize, oracle: impl Fn(&[f64]) -> f64) -> Vec<Vec<f64>> {
+        self.run_outputs(rounds, batch, |x, _| vec![oracle(x)])
+    }
+
+    /// The same for any number of outputs. The oracle is told the level, if that is a cheap one.
+    pub fn run_outputs(&mut self, rounds: usize, batch: usize, oracle: impl Fn(&[f64], Option<usize>) -> Vec<f64>) -> Vec<Vec<f64>> {
         let mut asked = Vec::new();
         for _ in 0..rounds {
             asked.extend(self.ask(batch));
             let mut answers = Vec::new();
             for place in std::mem::take(&mut self.progress.pending) {
-                match oracle(&self.values(&place)) {
-                    value if value.is_nan() => self.progress.failed.push(place),
-                    value => answers.push(Answer { place, readings: vec![Some(value.into())] }),
+                let level = if let Place::Rough(level, _) = place { Some(level) } else { None };
+                match oracle(&self.values(&place), level) {
+                    values if values[0].is_nan() => self.progress.failed.push(place),
+                    values => answers.push(answer(place, &values)),
                 }
             }
             self.progress.tell(answers);
@@ -106,11 +116,7 @@ impl Study {
 
     /// Tells results that were never asked for.
     pub fn tell(&mut self, points: &[Vec<f64>], mut oracle: impl FnMut(&[f64]) -> f64) {
-        let answer = |point: &Vec<f64>| Answer {
-            place: Place::Point(point.clone()),
-            readings: vec![Some(oracle(point).into())],
-        };
-        self.progress.tell(points.iter().map(answer));
+        self.progress.tell(points.iter().map(|point| answer(Place::Point(point.clone()), &[oracle(point)])));
     }
 
     pub fn predict(&mut self, points: &[Vec<f64>]) -> Vec<Prediction> {
