@@ -3,20 +3,33 @@
 use crate::harness::{Scratch, assert_has, column, numbers};
 
 /// Asks, and tells the id and these outputs alone. `answer` sees a line's inputs, and whether it is coarse.
-fn round(scratch: &Scratch, count: usize, outputs: &str, answer: impl Fn(f64, f64, bool) -> String) -> String {
+fn round(
+    scratch: &Scratch,
+    count: usize,
+    outputs: &str,
+    answer: impl Fn(f64, f64, bool) -> String,
+) -> String {
     let sheet = scratch.ok(&format!("ask p -n {count}")).out;
-    let (id, levels) = (sheet.split(',').next().unwrap(), sheet.contains("fidelity,").then(|| column(&sheet, "fidelity")));
+    let (id, levels) =
+        (sheet.split(',').next().unwrap(), sheet.contains("fidelity,").then(|| column(&sheet, "fidelity")));
     let (a, b) = (numbers(&sheet, "a"), numbers(&sheet, "b"));
     let line = |(at, id): (usize, &String)| {
-        format!("{id},{}\n", answer(a[at], b[at], levels.as_ref().is_some_and(|levels| levels[at] == "coarse")))
+        format!(
+            "{id},{}\n",
+            answer(a[at], b[at], levels.as_ref().is_some_and(|levels| levels[at] == "coarse"))
+        )
     };
-    scratch.tell(&format!("{id},{outputs}\n{}", column(&sheet, id).iter().enumerate().map(line).collect::<String>()));
+    scratch.tell(&format!(
+        "{id},{outputs}\n{}",
+        column(&sheet, id).iter().enumerate().map(line).collect::<String>()
+    ));
     sheet
 }
 
 fn on_a_pool(flags: &str) -> Scratch {
     let scratch = Scratch::new();
-    let line = |row: usize| format!("r{row},{},{},{}\n", row % 8, row / 8, ["steel", "brass"][row * 7 % 3 % 2]);
+    let line =
+        |row: usize| format!("r{row},{},{},{}\n", row % 8, row / 8, ["steel", "brass"][row * 7 % 3 % 2]);
     scratch.write("pool.csv", &format!("name,a,b,metal\n{}", (0..64).map(line).collect::<String>()));
     scratch.ok(&format!("init p --pool pool.csv --id name {flags}"));
     scratch
@@ -24,7 +37,8 @@ fn on_a_pool(flags: &str) -> Scratch {
 
 #[test]
 fn best_is_feasible_and_in_the_users_units() {
-    let scratch = Scratch::space("--input a=0..1 --input b=0..1 --maximize y --output heat --constraint heat/b<=2");
+    let scratch =
+        Scratch::space("--input a=0..1 --input b=0..1 --maximize y --output heat --constraint heat/b<=2");
     scratch.fails("best p", 1, &["nothing has been answered"]);
     scratch.tell("a,b,y,heat\n0.9,0.5,99,7\n");
     assert_has(&scratch.ok("best p").err, &["No result so far is both feasible"]);
@@ -44,7 +58,9 @@ fn a_front_is_written_observed_or_predicted() {
     assert!(y.len() >= 5 && y.is_sorted() && z.is_sorted(), "{}", best.out);
     assert_has(&best.err, &["hypervolume of 0.6", "y=1, z=-1", "Vorob'ev"]);
     let predicted = scratch.ok("best p --predicted").out;
-    assert!(column(&predicted, "row_id").contains(&String::new()) && predicted.contains("askless_p_unbeaten"));
+    assert!(
+        column(&predicted, "row_id").contains(&String::new()) && predicted.contains("askless_p_unbeaten")
+    );
     assert_eq!(predicted.lines().next(), best.out.lines().next());
 }
 
@@ -65,8 +81,11 @@ fn a_space_or_a_pool_is_asked_at_two_fidelities() {
     let flags = "--minimize y --fidelity coarse=1,fine=10";
     let space = Scratch::space(&format!("--input a=0..7 --input b=0..7 {flags}"));
     for scratch in [space, on_a_pool(flags)] {
-        let answer = |a: f64, b: f64, coarse| ((a - 2.0).powi(2) + (b - 5.0).powi(2) - if coarse { 100.0 + a } else { 0.0 }).to_string();
-        let levels: Vec<_> = (0..9).flat_map(|_| column(&round(&scratch, 3, "y", answer), "fidelity")).collect();
+        let answer = |a: f64, b: f64, coarse| {
+            ((a - 2.0).powi(2) + (b - 5.0).powi(2) - if coarse { 100.0 + a } else { 0.0 }).to_string()
+        };
+        let levels: Vec<_> =
+            (0..9).flat_map(|_| column(&round(&scratch, 3, "y", answer), "fidelity")).collect();
         assert_has(&scratch.ok("tell p answers.csv").err, &["0 answers, 3 unchanged"]);
         let (fine, status) = (levels.iter().filter(|level| *level == "fine").count(), scratch.status());
         assert_eq!(status["spend"][0]["cost"], (27 - fine) as f64);
@@ -108,11 +127,16 @@ fn run_passes_the_fidelity_and_learns_a_cost_from_the_time() {
     scratch.write("sim.sh", "if [ $2 = fine ]; then echo $1; else echo -9$1; fi");
     scratch.ok("run p --budget 30 -- sh sim.sh {a} {fidelity}");
     let spend = &scratch.status()["spend"];
-    assert!((27.0..=30.0).contains(&(spend[0]["cost"].as_f64().unwrap() + spend[1]["cost"].as_f64().unwrap())));
+    assert!(
+        (27.0..=30.0).contains(&(spend[0]["cost"].as_f64().unwrap() + spend[1]["cost"].as_f64().unwrap()))
+    );
     assert_eq!(numbers(&scratch.ok("best p").out, "y"), [0.0]);
 
     let timed = Scratch::space("--input a=0..1 --minimize y --cost time");
-    assert_has(&timed.ok("run p --budget 0.5 -- sh -c sleep${IFS}0.05;echo${IFS}{a}").err, &["the budget is spent"]);
+    assert_has(
+        &timed.ok("run p --budget 0.5 -- sh -c sleep${IFS}0.05;echo${IFS}{a}").err,
+        &["the budget is spent"],
+    );
     assert!(timed.status()["spend"][0]["cost"].as_f64().unwrap() >= 0.05);
 }
 

@@ -13,8 +13,9 @@ pub(crate) fn dominates(first: &[f64], second: &[f64]) -> bool {
 pub fn front(points: &[Vec<f64>]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..points.len()).collect();
     order.sort_by(|&a, &b| {
- let orders = points[a].iter().zip(&points[b]).map(|(a, b)| (a + 0.0).total_cmp(&(b + 0.0)));
- orders.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then) });
+        let orders = points[a].iter().zip(&points[b]).map(|(a, b)| (a + 0.0).total_cmp(&(b + 0.0)));
+        orders.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
+    });
     let mut kept: Vec<usize> = Vec::new();
     for at in order {
         if !kept.iter().rev().any(|&earlier| dominates(&points[earlier], &points[at])) {

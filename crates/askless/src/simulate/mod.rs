@@ -189,9 +189,13 @@ pub fn simulate(
         let table = &crate::folders::labelled(table, &settings, std::iter::empty(), &mut notes)?;
         let rows = inputs(table, &mut settings, &mut notes)?;
         settings.check_source(true)?;
-        let unknown = [("fidelity", !settings.fidelity.is_empty()), ("constraint", !settings.constraint.is_empty())];
+        let unknown =
+            [("fidelity", !settings.fidelity.is_empty()), ("constraint", !settings.constraint.is_empty())];
         if let Some((key, _)) = unknown.into_iter().find(|(_, given)| *given) {
-            return Err(Error::setting(key, "a simulation replays every row of its table, with the one answer that it has"));
+            return Err(Error::setting(
+                key,
+                "a simulation replays every row of its table, with the one answer that it has",
+            ));
         }
         for strategy in &strategies {
             Settings { strategy: strategy.clone(), ..settings.clone() }.check()?;

@@ -52,10 +52,17 @@ impl Hits {
             ([], [greatest], 1) => (&greatest.name, -1.0),
             _ if settings.objectives().len() < settings.outputs().len() => return Ok(None),
             _ => {
-                let signs = settings.minimize.iter().map(|each| (each, 1.0)).chain(settings.maximize.iter().map(|each| (each, -1.0)));
-                let point = |reply| signs.clone().filter_map(|(each, sign)| Some(sign * value(reply, &each.name)?)).collect();
+                let signs = settings
+                    .minimize
+                    .iter()
+                    .map(|each| (each, 1.0))
+                    .chain(settings.maximize.iter().map(|each| (each, -1.0)));
+                let point = |reply| {
+                    signs.clone().filter_map(|(each, sign)| Some(sign * value(reply, &each.name)?)).collect()
+                };
                 let points: Vec<Vec<f64>> = replies().map(point).collect();
-                let (front, mut rows) = (askless_core::regression::pareto_front(&points), vec![Rank::Miss; points.len()]);
+                let (front, mut rows) =
+                    (askless_core::regression::pareto_front(&points), vec![Rank::Miss; points.len()]);
                 front.iter().for_each(|&row| rows[row] = Rank::Hit);
                 return Ok((!front.is_empty()).then_some(Self { rows, total: front.len(), class: None }));
             }

@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use askless_core::regression::{Aim, Goal, Place, Source};
 
-use super::optima::{LEAST, bowl, strategies};
+use super::optima::{LEAST, bowl, least, strategies};
 use super::study::{Study, UNIT, jitter, pool, scatter, space};
 
 fn study(source: Source, strategy: &str, aim: Aim, costs: &'static [f64]) -> Study {
-    let goal = Goal { fidelities: costs.len(), cost: Some(Arc::new(|_, level| Ok(costs[level]))), ..Goal::new(vec![aim]) };
+    let goal = Goal {
+        fidelities: costs.len(),
+        cost: Some(Arc::new(|_, level| Ok(costs[level]))),
+        ..Goal::new(vec![aim])
+    };
     Study::new(source, "auto", strategy, goal, 0)
 }
 
@@ -39,12 +43,14 @@ fn a_biased_level_gives_more_accuracy_at_half_the_cost() {
 
 #[test]
 fn best_is_of_the_top_level_however_good_the_cheap_one_looks() {
-    for source in [space(&[UNIT; 2]), pool(&scatter(300, 2))] {
+    let rows = scatter(300, 2);
+    for (source, floor) in [(space(&[UNIT; 2]), 0.0), (pool(&rows), least(&rows, bowl))] {
         let mut study = study(source, "auto", LEAST, &[1.0, 10.0]);
         spend(&mut study, 120, |x| bowl(x) + 0.5 * x[0] - 5.0, bowl);
         let observed = study.learner.observed(&study.progress, 1).unwrap();
-        let (best, value) = (&study.progress.answers[observed.best[0]].place, observed.records.last().unwrap().1);
-        assert!(best.bare() == best && (0.0..0.01).contains(&value), "{best:?} {value}");
+        let (best, value) =
+            (&study.progress.answers[observed.best[0]].place, observed.records.last().unwrap().1);
+        assert!(best.bare() == best && (value - floor).abs() < 0.005, "{best:?} {value}");
     }
 }
 
@@ -68,9 +74,14 @@ fn every_strategy_asks_batches_of_three_levels_with_no_repeat() {
     for strategy in strategies().chain(["integrated-variance", "variance", "information"]) {
         for source in [space(&[UNIT; 2]), pool(&scatter(200, 2))] {
             let mut study = study(source, strategy, LEAST, &[1.0, 3.0, 10.0]);
-            study.run_outputs(4, 7, |x, level| vec![bowl(x) + level.map_or(0.0, |level| x[0] / (level + 1) as f64)]);
+            study.run_outputs(4, 7, |x, level| {
+                vec![bowl(x) + level.map_or(0.0, |level| x[0] / (level + 1) as f64)]
+            });
             let places: Vec<&Place> = study.progress.answers.iter().map(|answer| &answer.place).collect();
-            assert!(places.len() == 28 && (1..28).all(|at| !places[..at].contains(&places[at])), "{strategy}");
+            assert!(
+                places.len() == 28 && (1..28).all(|at| !places[..at].contains(&places[at])),
+                "{strategy}"
+            );
             assert!(count(&study, false) >= 3 && count(&study, true) >= 8, "{strategy}");
         }
     }

@@ -14,7 +14,9 @@ const WITHIN_ONE: Aim = Aim::Least { worst: Some(1.0) };
 
 #[test]
 fn hypervolume_matches_counting_cells() {
-    for (objectives, count) in [1, 2, 3].into_iter().flat_map(|objectives| [0, 1, 5, 40].map(|count| (objectives, count))) {
+    for (objectives, count) in
+        [1, 2, 3].into_iter().flat_map(|objectives| [0, 1, 5, 40].map(|count| (objectives, count)))
+    {
         // On a grid, so that there are ties, copies, and points beyond the reference.
         let on_grid = |point: Vec<f64>| point.into_iter().map(|value| (12.0 * value).floor()).collect();
         let points: Vec<Vec<f64>> = scatter(count, objectives).into_iter().map(on_grid).collect();
@@ -24,7 +26,9 @@ fn hypervolume_matches_counting_cells() {
         };
         let cells = (0..10u32.pow(objectives as u32)).filter(is_dominated).count();
         assert_eq!(hypervolume(&points, &vec![10.0; objectives]), Some(cells as f64), "{points:?}");
-        let is_beaten = |own: &Vec<f64>| points.iter().any(|other| other != own && other.iter().zip(own).all(|(a, b)| a <= b));
+        let is_beaten = |own: &Vec<f64>| {
+            points.iter().any(|other| other != own && other.iter().zip(own).all(|(a, b)| a <= b))
+        };
         assert_eq!(pareto_front(&points).len(), points.iter().filter(|point| !is_beaten(point)).count());
     }
 }
@@ -45,12 +49,18 @@ fn every_strategy_finds_a_front_and_the_default_a_good_one() {
 #[test]
 fn a_noisy_front_is_predicted_with_its_uncertainty() {
     let mut study = Study::new(space(&[UNIT; 2]), "auto", "auto", Goal::new(vec![WITHIN_ONE; 2]), 0);
-    let noisy = |x: &[f64], _| trade(x).into_iter().zip(0..).map(|(y, at)| y + 0.04 * jitter((x[0] * 1e6) as usize + at)).collect();
+    let noisy = |x: &[f64], _| {
+        trade(x).into_iter().zip(0..).map(|(y, at)| y + 0.04 * jitter((x[0] * 1e6) as usize + at)).collect()
+    };
     study.run_outputs(8, 5, noisy);
     let predicted = study.learner.predicted(&study.progress, 1).unwrap().unwrap();
     let front = predicted.front.unwrap();
     let [expected, low, high] = front.hypervolume;
-    assert!(low < expected && expected < high && (expected - 2.0 / 3.0).abs() < 0.04, "{:?}", front.hypervolume);
+    assert!(
+        low < expected && expected < high && (expected - 2.0 / 3.0).abs() < 0.04,
+        "{:?}",
+        front.hypervolume
+    );
     assert!(front.deviation > 0.002 && front.deviation < 0.05, "{}", front.deviation);
     assert!((hypervolume(&front.expectation, &[1.0; 2]).unwrap() - expected).abs() < 0.01);
     assert!(predicted.best.len() >= 20 && predicted.best.iter().all(|finding| finding.unbeaten.is_some()));
@@ -67,6 +77,8 @@ fn three_objectives_are_exact_and_eight_are_scalarised() {
         let asked = study.run_outputs(5, 4, distances);
         assert!(asked[12..].iter().filter(|x| x[2] < 0.1).count() >= 6, "{asked:?}");
         assert!(study.learner.ask(&study.progress, 1).unwrap()[0].reason.contains(says));
-        assert!(study.learner.predicted(&study.progress, 1).unwrap().unwrap().front.unwrap().hypervolume[0] > 0.0);
+        assert!(
+            study.learner.predicted(&study.progress, 1).unwrap().unwrap().front.unwrap().hypervolume[0] > 0.0
+        );
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use askless_core::{RowId, catalogue};
 use askless_core::regression::{Aim, Constraint, Goal, Input, Place, Relation, Source};
+use askless_core::{RowId, catalogue};
 
 use super::study::{Study, UNIT, answer, jitter, pool, scatter, seeks, space};
 
@@ -22,12 +22,13 @@ fn seeking(source: &Source, strategy: &str, aim: Aim) -> Study {
     Study::new(source.clone(), "auto", strategy, Goal::new(vec![aim]), 1)
 }
 
-fn least(points: &[Vec<f64>], function: impl Fn(&[f64]) -> f64) -> f64 {
+pub fn least(points: &[Vec<f64>], function: impl Fn(&[f64]) -> f64) -> f64 {
     points.iter().map(|point| function(point)).fold(f64::MAX, f64::min)
 }
 
 fn constraint(relation: Relation, formula: fn(&[f64]) -> f64) -> Constraint {
-    let formula = move |place: &Place| if let Place::Point(point) = place { formula(point) } else { f64::NAN };
+    let formula =
+        move |place: &Place| if let Place::Point(point) = place { formula(point) } else { f64::NAN };
     Constraint { formula: Arc::new(formula), relation }
 }
 
@@ -40,7 +41,8 @@ fn every_strategy_nears_the_optimum_and_asks_the_same_of_its_mirror_image() {
             assert!(least(&asked, bowl) - floor < 0.03, "{strategy}: {}", least(&asked, bowl));
             let mut mirrored = seeking(&source, strategy, Aim::Greatest { worst: None });
             assert_eq!(mirrored.run(8, 2, |x| -bowl(x)), asked, "{strategy}");
-            let (_, best) = *mirrored.learner.observed(&mirrored.progress, 1).unwrap().records.last().unwrap();
+            let (_, best) =
+                *mirrored.learner.observed(&mirrored.progress, 1).unwrap().records.last().unwrap();
             assert_eq!(best, -least(&asked, bowl), "{strategy}");
             assert!((mirrored.predict(&asked[..1])[0].value + bowl(&asked[0])).abs() < 0.1, "{strategy}");
         }
@@ -104,17 +106,25 @@ fn a_lucky_reading_is_observed_best_but_not_predicted_best() {
 fn improvement_is_the_value_of_the_gain_at_no_cost() {
     let question = |strategy: &str, goal: Goal| {
         let mut study = Study::new(pool(&scatter(200, 2)), "gp", strategy, goal, 1);
-        study.progress.tell((0..7).map(|row| answer(Place::Row(RowId(row)), &[bowl(&scatter(7, 2)[row as usize])])));
+        study
+            .progress
+            .tell((0..7).map(|row| answer(Place::Row(RowId(row)), &[bowl(&scatter(7, 2)[row as usize])])));
         study.learner.ask(&study.progress, 1).unwrap().remove(0)
     };
-    let gain = Goal { value: Some(Arc::new(|_, y, best| Ok((best - y[0]).max(0.0)))), ..Goal::new(vec![LEAST]) };
+    let gain =
+        Goal { value: Some(Arc::new(|_, y, best| Ok((best - y[0]).max(0.0)))), ..Goal::new(vec![LEAST]) };
     let [by_formula, by_default, improvement] =
-        [("value", gain.clone()), ("value", Goal::new(vec![LEAST])), ("improvement", Goal::new(vec![LEAST]))].map(|(strategy, goal)| question(strategy, goal));
+        [("value", gain.clone()), ("value", Goal::new(vec![LEAST])), ("improvement", Goal::new(vec![LEAST]))]
+            .map(|(strategy, goal)| question(strategy, goal));
     assert!(by_formula.place == improvement.place && by_default.place == improvement.place);
     let values: Vec<f64> = scatter(7, 2).iter().map(|x| bowl(x)).collect();
-    let spread = (values.iter().map(|y| y * y).sum::<f64>() / 7.0 - (values.iter().sum::<f64>() / 7.0).powi(2)).sqrt();
+    let spread =
+        (values.iter().map(|y| y * y).sum::<f64>() / 7.0 - (values.iter().sum::<f64>() / 7.0).powi(2)).sqrt();
     for value in [&by_formula, &by_default] {
-        assert!((value.score.unwrap() / (spread * improvement.score.unwrap()) - 1.0).abs() < 0.005, "{value:?}");
+        assert!(
+            (value.score.unwrap() / (spread * improvement.score.unwrap()) - 1.0).abs() < 0.005,
+            "{value:?}"
+        );
     }
     let priced = question("value", Goal { cost: Some(Arc::new(|_, _| Ok(0.25))), ..gain });
     assert!((priced.score.unwrap() - (by_formula.score.unwrap() - 0.25)).abs() < 1e-12);
@@ -139,14 +149,21 @@ fn every_strategy_keeps_a_mixture_to_its_total_and_integers_to_their_limit() {
         constraint(Relation::AtMost, |x| x[0] * x[1] - 0.15),
         constraint(Relation::Below, |x| x[3] + x[4] - 8.0),
     ];
-    for strategy in strategies().chain(["integrated-variance", "lcmd", "sobol", "latin-hypercube", "random"]) {
+    for strategy in strategies().chain(["integrated-variance", "lcmd", "sobol", "latin-hypercube", "random"])
+    {
         let goal = Goal { constraints: constraints.clone(), ..Goal::new(vec![LEAST]) };
         let mut study = Study::new(space(&[UNIT, UNIT, UNIT, whole, whole]), "gp", strategy, goal, 0);
         let asked = study.run(3, 4, |x| bowl(x) - 0.1 * (x[3] + x[4]));
         assert_eq!(asked.len(), 12, "{strategy}");
         for x in asked {
-            assert!((x[0] + x[1] + x[2] - 1.0).abs() < 1e-10 && x[0] * x[1] <= 0.15 && x[3] + x[4] < 8.0, "{strategy}: {x:?}");
-            assert!(x[..3].iter().all(|share| (0.0..=1.0).contains(share)) && x[3].fract() == 0.0, "{strategy}: {x:?}");
+            assert!(
+                (x[0] + x[1] + x[2] - 1.0).abs() < 1e-10 && x[0] * x[1] <= 0.15 && x[3] + x[4] < 8.0,
+                "{strategy}: {x:?}"
+            );
+            assert!(
+                x[..3].iter().all(|share| (0.0..=1.0).contains(share)) && x[3].fract() == 0.0,
+                "{strategy}: {x:?}"
+            );
         }
     }
 }
@@ -154,12 +171,14 @@ fn every_strategy_keeps_a_mixture_to_its_total_and_integers_to_their_limit() {
 #[test]
 fn an_optimum_on_a_constraint_is_found_whether_it_binds_inputs_or_outputs() {
     let (slope, outside) = (|x: &[f64]| -x[0] - x[1], |x: &[f64]| x[0] * x[0] + x[1] * x[1] - 0.5);
-    let on_inputs = Goal { constraints: vec![constraint(Relation::AtMost, outside)], ..Goal::new(vec![LEAST]) };
+    let on_inputs =
+        Goal { constraints: vec![constraint(Relation::AtMost, outside)], ..Goal::new(vec![LEAST]) };
     let asked = Study::new(space(&[UNIT; 2]), "auto", "auto", on_inputs, 0).run(14, 1, slope);
     assert!(asked.iter().all(|x| outside(x) <= 0.0) && least(&asked, slope) < -0.9999, "{asked:?}");
 
     let mut study = Study::new(space(&[UNIT; 2]), "auto", "auto", Goal::new(vec![LEAST, Aim::Limit]), 0);
-    let asked = study.run_outputs(20, 1, |x, _| vec![slope(x) + 0.1 * (x[0] - x[1]).powi(2), outside(x) + 0.1]);
+    let asked =
+        study.run_outputs(20, 1, |x, _| vec![slope(x) + 0.1 * (x[0] - x[1]).powi(2), outside(x) + 0.1]);
     let best = &asked[study.learner.observed(&study.progress, 1).unwrap().best[0]];
     assert!(outside(best) + 0.1 <= 0.0 && slope(best) < -0.89, "{best:?}");
 }

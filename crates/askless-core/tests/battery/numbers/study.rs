@@ -97,7 +97,12 @@ impl Study {
     }
 
     /// The same for any number of outputs. The oracle is told the level, if that is a cheap one.
-    pub fn run_outputs(&mut self, rounds: usize, batch: usize, oracle: impl Fn(&[f64], Option<usize>) -> Vec<f64>) -> Vec<Vec<f64>> {
+    pub fn run_outputs(
+        &mut self,
+        rounds: usize,
+        batch: usize,
+        oracle: impl Fn(&[f64], Option<usize>) -> Vec<f64>,
+    ) -> Vec<Vec<f64>> {
         let mut asked = Vec::new();
         for _ in 0..rounds {
             asked.extend(self.ask(batch));
