@@ -1,7 +1,7 @@
 """What is measured: each case's work, who does it, and what askless aims for."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 ASKLESS = "askless"
 NUMPY = "tuned NumPy"
@@ -32,8 +32,6 @@ class Work:
     answers: int = 1000
     batch: int = 100
     rounds: int = 5
-    objectives: int = 1
-    fidelities: bool = False
 
     @property
     def pool_bytes(self) -> int:
@@ -76,7 +74,7 @@ class Memory:
 
 
 Goal = Faster | Behind | Memory
-Kind = Literal["round", "simulation", "ask", "import", "csv", "molecules", "texts", "process", "suggestion"]
+Kind = Literal["round", "simulation", "ask", "import", "csv", "molecules", "texts", "process"]
 
 
 @dataclass(frozen=True)
@@ -119,12 +117,6 @@ def _process(name: str, answers: int, strategy: str, times: float, peers: tuple[
     return Case(name, "process", work, peers, (Faster(times, peers),))
 
 
-def _suggestion(name: str, answers: int, **changes: Any) -> Case:
-    work = replace(Work(0, 6, model="auto", strategy="auto", answers=answers, batch=1, rounds=3), **changes)
-    peers = (BOTORCH,) if work.fidelities else (OPTUNA, EGOBOX, BOTORCH)
-    return Case(f"suggest-{name}", "suggestion", work, peers, (Faster(2, peers),))
-
-
 _PROCESSES = (SKLEARN, OPTUNA, EGOBOX, BOTORCH)
 _LOGISTIC = Work(1_000_000, 384)
 _SVM = Work(100_000, 64, classes=2, model="svm", strategy="simple")
@@ -152,11 +144,6 @@ CASES = (
     _process("gp-200", 200, "variance", 2, _PROCESSES),
     _process("gp-1000", 1000, "variance", 5, _PROCESSES),
     _process("gp-question", 100, "integrated-variance", 30, (BOTORCH,)),
-    *(_suggestion(str(answers), answers) for answers in (50, 200)),
-    *(_suggestion(f"batch-{answers}", answers, batch=8) for answers in (50, 200)),
-    *(_suggestion(f"front-{count}", 50, objectives=count) for count in (2, 3)),
-    _suggestion("fidelity", 50, fidelities=True),
-    _suggestion("knowledge", 50, fidelities=True, strategy="knowledge-gradient", rounds=1),
     Case("ask", "ask", _DEFAULT, (ACTIVEML,), (Faster(20, (ACTIVEML,)),)),
     Case("fingerprints", "molecules", Work(50_000, 0), (RDKIT,), (Faster(3, (RDKIT,)),)),
     Case("embedding", "texts", Work(1000, 0), (ONNX,), (Faster(0.8, (ONNX,)),)),

@@ -35,7 +35,7 @@ class Trial:
     folder: Path
 
     def prepare(self) -> None:
-        if self.case.kind not in ("import", "molecules", "texts", "process", "suggestion"):
+        if self.case.kind not in ("import", "molecules", "texts", "process"):
             data = Data.generate(self.case.work_of(ASKLESS, self.quick))
             data.save(self.folder)
             if self.case.kind in ("ask", "csv"):

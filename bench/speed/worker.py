@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import content, processes, suggestions
+from . import content, processes
 from .cases import ASKLESS, TEST_ROWS, Work
 from .data import Data, Integers, Rows
 
@@ -156,10 +156,6 @@ def process(job: Job) -> Figures:
     return processes.measure(job.contender, job.work)
 
 
-def suggestion(job: Job) -> Figures:
-    return suggestions.measure(job.contender, job.work)
-
-
 def fingerprints(job: Job) -> Figures:
     return {"seconds": content.fingerprints(job.contender, job.work.rows, job.threads, job.folder)}
 
@@ -172,7 +168,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
-    kinds |= {"molecules": fingerprints, "texts": embedding, "suggestion": suggestion}
+    kinds |= {"molecules": fingerprints, "texts": embedding}
     measure = kinds[given.pop("kind")]
     print(
         json.dumps(measure(Job(**given | {"work": Work(**given["work"]), "folder": Path(given["folder"])})))
