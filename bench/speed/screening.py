@@ -35,7 +35,14 @@ def review(contender: str, work: Work) -> dict[str, float]:
 
         table, start = {"abstract": texts, "include": relevant}, perf_counter()
         curves = askless.simulate(
-            table, find="include=true", embed="none", initial=2, batch=1, budget=budget, seeds=1, baseline=False
+            table,
+            find="include=true",
+            embed="none",
+            initial=2,
+            batch=1,
+            budget=budget,
+            seeds=1,
+            baseline=False,
         )
         return {"seconds": perf_counter() - start, "accuracy": curves.results[0]["area"]}
     import asreview
@@ -71,7 +78,9 @@ def plates(contender: str, work: Work, threads: int) -> dict[str, float]:
 
         # MolPAL's quickest model.
         pairs = Generators.GetAtomPairGenerator(maxDistance=3)
-        bits = np.array([pairs.GetFingerprintAsNumPy(Chem.MolFromSmiles(each)) for each in smiles], np.float32)
+        bits = np.array(
+            [pairs.GetFingerprintAsNumPy(Chem.MolFromSmiles(each)) for each in smiles], np.float32
+        )
 
         def choose(told: list[int]) -> list[int]:
             forest = RandomForestRegressor(max_depth=8, n_jobs=threads, random_state=0)
@@ -83,4 +92,7 @@ def plates(contender: str, work: Work, threads: int) -> dict[str, float]:
     for _ in range(work.rounds):
         seen += choose(seen)
     seconds = (perf_counter() - start) / work.rounds
-    return {"seconds": seconds, "accuracy": float(np.isin(np.argsort(scores)[: work.rows // 100], seen).mean())}
+    return {
+        "seconds": seconds,
+        "accuracy": float(np.isin(np.argsort(scores)[: work.rows // 100], seen).mean()),
+    }

@@ -36,7 +36,10 @@ def wasted(relevant: np.ndarray, seed: int, choose: Callable[[list[int]], list[i
 
 
 def review_by_peer(table: pd.DataFrame) -> list[int]:
-    relevant, text = table["label"].to_numpy() == 1, table["title"].fillna("") + " " + table["abstract"].fillna("")
+    relevant, text = (
+        table["label"].to_numpy() == 1,
+        table["title"].fillna("") + " " + table["abstract"].fillna(""),
+    )
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, max_df=0.95).fit_transform(text)
 
     def choose(order: list[int]) -> list[int]:
@@ -51,11 +54,15 @@ def review_by_peer(table: pd.DataFrame) -> list[int]:
 
 def review(table: pd.DataFrame, seed: int, flags: list[str]) -> int:
     relevant = table["label"].to_numpy() == 1
-    with Project("--find", "include=yes", "--seed", str(seed), *flags, pool=table.drop(columns="label")) as project:
+    with Project(
+        "--find", "include=yes", "--seed", str(seed), *flags, pool=table.drop(columns="label")
+    ) as project:
 
         def choose(order: list[int]) -> list[int]:
             latest = order[-BATCH:]
-            project.tell(pd.DataFrame({"row_id": latest}), {"include": np.where(relevant[latest], "yes", "no")})
+            project.tell(
+                pd.DataFrame({"row_id": latest}), {"include": np.where(relevant[latest], "yes", "no")}
+            )
             return positions(project.ask(BATCH))
 
         return wasted(relevant, seed, choose)
@@ -84,8 +91,11 @@ def main() -> None:
             print(f"{name:32} share of the best 1% found: {share:.3f}", flush=True)
         elif {"title", "abstract", "label"} <= set(table):
             peer = cached(arguments.peers / f"find-{name}.json", partial(review_by_peer, table))
-            ours, theirs = np.mean([review(table, seed, flags) for seed in seeds]), np.mean(peer[: len(seeds)])
-            savings.append(float(theirs / max(ours, 1)))
+            ours, theirs = (
+                np.mean([review(table, seed, flags) for seed in seeds]),
+                np.mean(peer[: len(seeds)]),
+            )
+            savings.append(float(theirs) / max(float(ours), 1))
             print(f"{name:32} irrelevant records read: {ours:.0f}, peer {theirs:.0f}", flush=True)
     if savings:
         print(f"screening={geomean(savings):.3f} worst_case={min(savings):.3f}")

@@ -1,5 +1,7 @@
 """Searches for hits, and optima over libraries."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,7 +25,6 @@ def test_a_review_goes_from_a_keyword_to_its_hits(hit, miss):
 
 
 def test_a_search_s_model_can_be_taken_away():
-    import pickle
 
     review = askless.Learner({"title": TITLES}, find="include=yes", embed="none")
     review.tell(range(8), ["yes", "no", "no", "no"] * 2)

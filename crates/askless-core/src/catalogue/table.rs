@@ -39,7 +39,6 @@ pub(super) const fn method<T: ?Sized>(
 pub(super) const MODELS: &[Method<dyn Estimator>] = &[
     method("auto", "a blend that tunes itself", "", |_| Ok(Arc::new(graph::Aided(crate::model::auto::Auto)))),
     method("logistic", "logistic regression", "c=1", |s| Ok(Arc::new(logistic::Logistic::new(s)?))),
-    method("ranker", "linear machines on words and embeddings, for finding hits", "", |_| Ok(Arc::new(crate::model::ranker::Ranker))),
     method("svm", "support vector machine", "kernel=rbf|linear, c=1, gamma", |s| Ok(Arc::new(svm::Svm::new(s)?))),
     method("rlsc", "kernel least squares, tuned by itself", "kernel=rbf|laplace, gamma, ridge", |s| Ok(Arc::new(rlsc::Rlsc::new(s)?))),
     method("forest", "random forest or extra trees", "kind=random|extra, trees=100, columns", |s| Ok(Arc::new(forest::Forest::new(s)?))),
@@ -47,6 +46,7 @@ pub(super) const MODELS: &[Method<dyn Estimator>] = &[
     method("network", "a committee of small neural networks", "units=48, members=5, decay=0.3", |s| Ok(Arc::new(network::Network::new(s)?))),
     method("graph", "answers spread along a graph of the unlabelled rows", "neighbours=10, nodes=8192", |s| Ok(Arc::new(graph::Graph::new(s)?))),
     method("bagging", "a committee of any model, which takes the other settings", "of=svm, members=10", |s| Ok(Arc::new(bagging::Bagging::new(s)?))),
+    method("ranker", "linear machines on words and embeddings, for finding hits", "", |_| Ok(Arc::new(crate::model::ranker::Ranker))),
 ];
 
 #[rustfmt::skip]

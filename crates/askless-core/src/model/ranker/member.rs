@@ -84,11 +84,10 @@ impl Member {
         self.decide(&self.planes, tile)
     }
 
-    /// The standard deviation of its decisions over the pool, wild ones held in.
+    /// The standard deviation of its decisions over the pool.
     pub fn spread(&self, training: &Training<'_>) -> f32 {
         let decisions = self.decisions(training.pool.tile(&sample(training)));
-        let of_line =
-            |line: &[f32]| moments(&line.iter().map(|&x| x.clamp(-5.0, 5.0).into()).collect::<Vec<_>>()).1;
+        let of_line = |line: &[f32]| moments(&line.iter().map(|&x| x.into()).collect::<Vec<_>>()).1;
         (decisions.lines().map(of_line).sum::<f64>() as f32 / decisions.height() as f32).max(1e-4)
     }
 

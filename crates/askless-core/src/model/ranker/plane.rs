@@ -10,8 +10,10 @@ use crate::geometry::View;
 use crate::numeric::{dot, vectorised};
 use crate::{Matrix, Pool, RowId};
 
-/// Decisions are held within this, so that a wild value in a row cannot overflow.
-const LIMIT: f32 = 1e6;
+/// Decisions are held within this many margins, so that a wild value in one row cannot outweigh the rest.
+const LIMIT: f32 = 8.0;
+/// An answer whose size is this many times the usual is passed over, or the plane would bend to it alone.
+const OUTLANDISH: f32 = 1e3;
 
 /// How a block is centred, and scaled to a total variance of 1.
 #[derive(Serialize, Deserialize)]
@@ -93,7 +95,7 @@ impl Plane {
     /// Solves for the answer at this position, with the others held.
     pub fn step(&mut self, matrix: &Matrix, scaling: &Scaling, position: usize, example: &Example) {
         let &Example { row, sign, slack, size } = example;
-        if !size.is_finite() {
+        if size.is_nan() || size > OUTLANDISH {
             return;
         }
         if position >= self.multipliers.len() {

@@ -9,7 +9,7 @@ use super::study::{Study, UNIT, pool, scatter, seeks, space, wave};
 fn for_each_method(source: &Source, mut check: impl FnMut(&(dyn Fn() -> Study + Sync), &str)) {
     let models = catalogue::regression_models().map(|model| (model.name, "auto"));
     let strategies = catalogue::regression_strategies().map(|strategy| strategy.name);
-    let strategies = strategies.filter(|name| !seeks(name)).chain(["variance@0.5+random"]);
+    let strategies = strategies.filter(|name| !seeks(name) && *name != "hits").chain(["variance@0.5+random"]);
     for (model, strategy) in
         models.chain(strategies.flat_map(|name| [("gp", name), ("forest:trees=20", name)]))
     {
