@@ -1,7 +1,7 @@
 """What is measured: each case's work, who does it, and what askless aims for."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 ASKLESS = "askless"
 NUMPY = "tuned NumPy"
@@ -33,6 +33,8 @@ class Work:
     answers: int = 1000
     batch: int = 100
     rounds: int = 5
+    objectives: int = 1
+    fidelities: bool = False
 
     @property
     def pool_bytes(self) -> int:
@@ -86,6 +88,7 @@ Kind = Literal[
     "review",
     "plates",
     "process",
+    "suggestion",
     "stream",
 ]
 
@@ -130,6 +133,12 @@ def _process(name: str, answers: int, strategy: str, times: float, peers: tuple[
     return Case(name, "process", work, peers, (Faster(times, peers),))
 
 
+def _suggestion(name: str, answers: int, **changes: Any) -> Case:
+    work = replace(Work(0, 6, model="auto", strategy="auto", answers=answers, batch=1, rounds=3), **changes)
+    peers = (BOTORCH,) if work.fidelities else (OPTUNA, EGOBOX, BOTORCH)
+    return Case(f"suggest-{name}", "suggestion", work, peers, (Faster(2, peers),))
+
+
 _PROCESSES = (SKLEARN, OPTUNA, EGOBOX, BOTORCH)
 _LOGISTIC = Work(1_000_000, 384)
 _SVM = Work(100_000, 64, classes=2, model="svm", strategy="simple")
@@ -158,6 +167,11 @@ CASES = (
     _process("gp-200", 200, "variance", 2, _PROCESSES),
     _process("gp-1000", 1000, "variance", 5, _PROCESSES),
     _process("gp-question", 100, "integrated-variance", 30, (BOTORCH,)),
+    *(_suggestion(str(answers), answers) for answers in (50, 200)),
+    *(_suggestion(f"batch-{answers}", answers, batch=8) for answers in (50, 200)),
+    *(_suggestion(f"front-{count}", 50, objectives=count) for count in (2, 3)),
+    _suggestion("fidelity", 50, fidelities=True),
+    _suggestion("knowledge", 50, fidelities=True, strategy="knowledge-gradient", rounds=1),
     Case("ask", "ask", _DEFAULT, (ACTIVEML,), (Faster(20, (ACTIVEML,)),)),
     Case("fingerprints", "molecules", Work(50_000, 0), (RDKIT,), (Faster(3, (RDKIT,)),)),
     Case("review", "review", Work(2000, 0, rounds=800), (ASREVIEW,), (Faster(10, (ASREVIEW,)),)),

@@ -35,7 +35,15 @@ class Trial:
     folder: Path
 
     def prepare(self) -> None:
-        if self.case.kind not in ("import", "molecules", "texts", "review", "plates", "process"):
+        if self.case.kind not in (
+            "import",
+            "molecules",
+            "texts",
+            "review",
+            "plates",
+            "process",
+            "suggestion",
+        ):
             data = Data.generate(self.case.work_of(ASKLESS, self.quick))
             data.save(self.folder)
             if self.case.kind in ("ask", "csv"):

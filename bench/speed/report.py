@@ -21,6 +21,7 @@ def heading(case: Case, work: Work) -> str:
         "simulation": f"{work.rounds} rounds of {work.batch}, each tested: {method}",
         "ask": f"the median `askless ask` on {pool}, against importing the peer",
         "process": f"a Gaussian process on {work.answers:,} answers; askless also asks by {work.strategy}",
+        "suggestion": f"a fit on {work.answers} answers, and the next {work.batch} by {work.strategy}",
         "molecules": f"counts of Morgan fragments and atom pairs for {work.rows:,} SMILES",
         "texts": f"loading all-MiniLM-L6-v2 and embedding {work.rows:,} texts of 8 to 200 words",
         "review": f"a simulated review of {work.rounds} single answers among {work.rows:,} abstracts",

@@ -5,7 +5,6 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-
 from yardstick.functions import hartmann6
 
 from .cases import ASKLESS, BOTORCH, EGOBOX, OPTUNA, Work
@@ -98,7 +97,7 @@ def _botorch(points: np.ndarray, values: np.ndarray, fine: np.ndarray, work: Wor
 def _across_fidelities(model: Any, work: Work) -> Any:
     import torch
     from botorch import acquisition, models
-    from botorch.acquisition.max_value_entropy_search import qMultiFidelityLowerBoundMaxValue
+    from botorch.acquisition.max_value_entropy_search import qMultiFidelityLowerBoundMaxValueEntropy
     from botorch.acquisition.utils import project_to_target_fidelity
 
     cost = models.AffineFidelityCostModel({6: _COSTS["fine"] - _COSTS["coarse"]}, _COSTS["coarse"])
@@ -108,7 +107,7 @@ def _across_fidelities(model: Any, work: Work) -> Any:
     }
     candidates = torch.rand(512, 7, dtype=torch.double)
     if work.strategy != "knowledge-gradient":
-        return qMultiFidelityLowerBoundMaxValue(model, candidates, **shared)
+        return qMultiFidelityLowerBoundMaxValueEntropy(model, candidates, **shared)
     best = model.posterior(shared["project"](candidates)).mean.max().detach()
     return acquisition.qMultiFidelityKnowledgeGradient(model, num_fantasies=32, current_value=best, **shared)
 

@@ -14,7 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import content, processes, screening, streams
+from . import content, processes, screening, streams, suggestions
 from .cases import ASKLESS, TEST_ROWS, Work
 from .data import Data, Integers, Rows
 
@@ -164,6 +164,10 @@ def plates(job: Job) -> Figures:
     return screening.plates(job.contender, job.work, job.threads)
 
 
+def suggestion(job: Job) -> Figures:
+    return suggestions.measure(job.contender, job.work)
+
+
 def fingerprints(job: Job) -> Figures:
     return {"seconds": content.fingerprints(job.contender, job.work.rows, job.threads, job.folder)}
 
@@ -180,7 +184,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
-    kinds |= {"molecules": fingerprints, "texts": embedding, "stream": stream}
+    kinds |= {"molecules": fingerprints, "texts": embedding, "suggestion": suggestion, "stream": stream}
     kinds |= {"review": review, "plates": plates}
     measure = kinds[given.pop("kind")]
     print(

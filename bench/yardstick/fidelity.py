@@ -1,4 +1,4 @@
-"""What a level that costs a tenth saves: the cost of the same accuracy or regret, as a share of the top level's alone."""
+"""The cost of the same accuracy or regret with a level that costs a tenth, as a share of that without it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Experiments needed to find 80% of a table's best 5%, beside random picks and a scikit-learn Gaussian process.
+"""Experiments needed to find 80% of a table's best 5%, beside random picks and scikit-learn.
 
 This is the protocol of Liang et al. (2021): repeated inputs are merged to the mean of their distinct values,
 and two random rows start each run.
@@ -85,7 +85,8 @@ def main() -> None:
         best, enough = wanted(len(losses))
         at_random = enough * (len(losses) + 1) / (best + 1)
         print(
-            f"{name:16} askless={ours:.1f} {PEER}={theirs:.1f} random={at_random:.1f} share_of_random={ours / at_random:.2f}",
+            f"{name:16} askless={ours:.1f} {PEER}={theirs:.1f} random={at_random:.1f}",
+            f"share_of_random={ours / at_random:.2f}",
             flush=True,
         )
 

@@ -63,7 +63,7 @@ class Learner:
         Ways of answering and their costs, such as ``{"coarse": 1, "fine": 10}``. The last is the truth.
     cost, value
         What an answer costs and is worth: a formula, or a function that takes inputs by name. A value may
-        also take outputs and ``best``. A cost of ``"time"``, or the name of a number in the answer, is learned.
+        also take outputs and ``best``. A cost of ``"time"``, or a number that the answer names, is learned.
     region
         Where a surrogate has to be accurate: a dict with parts of some inputs, such as ``(2, 3)`` or
         ``"normal:2.5,0.1"``, or an array, frame or file of rows.
@@ -581,8 +581,8 @@ def open(
 ) -> Learner:
     """Open a project that ``Learner(path=...)`` or ``askless init`` made.
 
-    ``model``, ``strategy``, ``cost`` and ``value`` replace those of ``askless.toml`` for this learner. Code of
-    your own is not stored in the project, so pass it again here. Tables come back as dicts of arrays.
+    ``model``, ``strategy``, ``cost`` and ``value`` replace those of ``askless.toml`` for this learner.
+    Code of your own is not stored, so pass it again here. Tables come back as dicts of arrays.
     """
     native, _ = _native.Learner.open(path)
     kind = Stream() if native.settings().stream else _kinds.kind_of(native.pool())

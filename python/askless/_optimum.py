@@ -23,10 +23,10 @@ class Best(Record):
     #: ``predicted`` ones as a best guess with the ends of a 95% interval.
     observed: list[dict[str, Any]]
     predicted: list[dict[str, Any]]
-    #: With several objectives: the worst values of interest, and the observed front's hypervolume within them.
+    #: With several objectives: the worst values of interest, and the observed hypervolume within them.
     reference: list[float]
     hypervolume: float | None
-    #: The true front: its ``hypervolume`` from ``low`` to ``high``, and Vorob'ev ``expectation`` and ``deviation``.
+    #: The true front: its ``hypervolume``, ``low`` and ``high``; Vorob'ev ``expectation`` and ``deviation``.
     front: dict[str, Any] | None
     #: Each record on the way: the ``answers`` and ``cost`` so far, and the best ``value`` or hypervolume.
     history: list[dict[str, Any]]
