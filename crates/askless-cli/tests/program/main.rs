@@ -4,6 +4,7 @@ mod asking;
 mod certifying;
 mod content;
 mod durability;
+mod finding;
 mod harness;
 mod labelling;
 mod optima;

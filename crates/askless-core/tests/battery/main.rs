@@ -4,6 +4,7 @@
 mod asking;
 mod auto;
 mod certifying;
+mod content;
 mod data;
 mod hard_data;
 mod harness;
@@ -14,4 +15,5 @@ mod numbers;
 mod parser;
 mod reference;
 mod replay;
+mod searching;
 mod select;
