@@ -17,3 +17,5 @@ mod reference;
 mod replay;
 mod searching;
 mod select;
+mod streams;
+mod versions;

@@ -98,7 +98,7 @@ impl VersionSpace {
 
     pub(super) fn advice(&self) -> Option<String> {
         match self.contradicted {
-            0 if self.disputed == 0.0 => Some(
+            0 if self.disputed == 0.0 && self.remaining.is_some() => Some(
                 "The remaining hypotheses agree, so more answers can only show that all are wrong.".into(),
             ),
             0 => None,

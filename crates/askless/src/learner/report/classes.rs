@@ -33,6 +33,10 @@ impl Learner {
         let (whole, mut points) = (self.project.ledger().progress(), Vec::new());
         let foreseen = self.foreseen();
         for count in checkpoints(whole.answers.len(), 1) {
+            // A stream keeps its hard rows, and accuracy on those says nothing of the rest.
+            if self.settings.stream {
+                break;
+            }
             let rounds = whole.rounds.iter().copied().filter(|&end| end < count).chain([count]).collect();
             let progress = Progress { answers: whole.answers[..count].into(), rounds, ..whole.clone() };
             if let Some(accuracy) =
