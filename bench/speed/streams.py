@@ -10,7 +10,7 @@ from .data import Data
 _SHARE = 0.05
 _WINDOW = 1000
 _PEER_ROWS = 10_000
-"""A row at a time the peer is timed on so many, while its window is still filling, and that time is scaled."""
+"""A row at a time, the peer is timed on so many, while its window is still filling; that time is scaled."""
 
 
 def _askless(data: Data, work: Work) -> float:

@@ -1,9 +1,8 @@
 """Answers needed to find a pool's hits.
 
-A table with `title`, `abstract` and `label` (1 is relevant) is a review, set beside the recipe that
-ASReview 3 uses by default. A table with `smiles` and `score` (lower is better) is a docking screen, run as
-Graff, Shakhnovich and Coley (2021) run theirs: six plates of 1%, counting the best 1% of the scores that
-were found.
+A table with `title`, `abstract` and `label` (1 is relevant) is a review, set beside ASReview 3's default
+recipe. A table with `smiles` and `score` (lower is better) is a docking screen, run as Graff,
+Shakhnovich and Coley (2021) run theirs: six plates of 1%, counting the best 1% of the scores that were found.
 """
 
 from collections import Counter

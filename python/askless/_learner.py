@@ -245,7 +245,7 @@ class Learner:
         return Questions(questions, self._pool)
 
     def offer(self, rows: Any, *, share: float | None = None) -> Offered:
-        """Let a stream's next row pass, or a block of rows: predict each, and ask about no more than the share.
+        """Let a stream's next row pass, or a block of rows: predict each, and ask within the share.
 
         A lone row is a one-dimensional array, a dict, a Series or a text. Questions stay pending until they
         are told, however late that is. ``share`` replaces the learner's own from now on.

@@ -12,7 +12,7 @@ class Report:
     """One self-contained HTML page, from ``Learner.report`` or ``Curves.report``. A notebook shows it."""
 
     def __init__(self, parts: tuple[str, str], output: str | os.PathLike[str] | None) -> None:
-        #: The whole page, and its closing paragraph: how the work was done, in words that a paper could quote.
+        #: The whole page, and its closing paragraph: how the work was done, for a paper to quote.
         self.html, self.method = parts
         if output is not None:
             self.write(output)
@@ -25,5 +25,5 @@ class Report:
         return f"<askless.Report: {self.method}>"
 
     def _repr_html_(self) -> str:
-        style = "width: 100%; height: 48rem; border: 0"
-        return f'<iframe title="askless report" sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+        looks = 'title="askless report" style="width: 100%; height: 48rem; border: 0"'
+        return f'<iframe {looks} sandbox srcdoc="{html.escape(self.html)}"></iframe>'

@@ -116,7 +116,7 @@ def simulate(
     strategy
         One strategy or several.
     stream, share
-        Whether the rows pass in their own order, each tested before it may be asked, and the share that may be.
+        Whether the rows pass in their own order, each tested before it is asked, and the share to ask.
     test
         The share of the rows held out for testing.
     initial, batch, budget

@@ -1,7 +1,8 @@
 """The examples in the README and the manual run as they are written.
 
 Each page runs from top to bottom in a scratch folder that holds ``examples/``. Blocks marked ``python`` run
-whole. Of blocks marked ``sh``, every command runs but those that install, build or test the project.
+whole. Of blocks marked ``sh``, every command runs but those that install, build or test the project,
+and those that serve the page, which has its own tests.
 """
 
 import os
@@ -15,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SET_UP = re.compile(r"(\w+=\S* +)*(cargo|pip|git|cd|python3? -m|maturin|\.?/?(scripts|bench|\.ci|\.venv)/)")
+SERVES = re.compile(r"askless (demo|label (?!.*--terminal))")
 THROUGH_CARGO = re.compile(r"^cargo run (?!.*--example).*?-- ")
 
 
@@ -29,7 +31,9 @@ def script(page, language):
     if language == "python":
         return text
     commands = (THROUGH_CARGO.sub("askless ", line) for line in text.replace("\\\n", " ").splitlines())
-    return "\n".join(command for command in commands if command and not SET_UP.match(command))
+    return "\n".join(
+        command for command in commands if command and not (SET_UP.match(command) or SERVES.match(command))
+    )
 
 
 EXAMPLES = [

@@ -10,7 +10,11 @@ impl Table {
     ///
     /// Any other cell is refused, and so is one such as `1,234` if nothing in the table shows its decimal mark.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>> {
-        let mark = marks(self, &(0..self.width()).collect::<Vec<_>>())?[column];
+        let mut mark = marks(self, &[column])?[0];
+        // Only a cell with a comma or a point can be read two ways, and only then are the other columns asked.
+        if mark.is_none() && self.text(column)?.iter().any(|cell| cell.contains([',', '.'])) {
+            mark = marks(self, &(0..self.width()).collect::<Vec<_>>())?[column];
+        }
         let parsed = numbers(self, column, mark.unwrap_or_default())?;
         if let Some(complaint) = parsed.complaint(self, column, "a number") {
             return Err(complaint);
