@@ -174,7 +174,7 @@ CASES = (
     _suggestion("knowledge", 50, fidelities=True, strategy="knowledge-gradient", rounds=1),
     Case("ask", "ask", _DEFAULT, (ACTIVEML,), (Faster(20, (ACTIVEML,)),)),
     Case("fingerprints", "molecules", Work(50_000, 0), (RDKIT,), (Faster(3, (RDKIT,)),)),
-    Case("review", "review", Work(2000, 0, rounds=800), (ASREVIEW,), (Faster(10, (ASREVIEW,)),)),
+    Case("abstracts", "review", Work(2000, 0, rounds=800), (ASREVIEW,), (Faster(10, (ASREVIEW,)),)),
     Case("plates", "plates", Work(100_000, 0, batch=500, rounds=2), (SKLEARN,), (Faster(1, (SKLEARN,)),)),
     Case("streams", "stream", _STREAM, (ACTIVEML,), (Faster(50, (ACTIVEML,)),)),
     Case("streams-blocks", "stream", replace(_STREAM, batch=250), (ACTIVEML,), ()),

@@ -19,8 +19,9 @@ use crate::numeric::{InverseFactor, inner, moments};
 const MOST: usize = 128;
 /// With fewer answers, any ρ fits, so the level below is trusted.
 const TESTABLE: usize = 4;
-/// By how many nats a level alone must win.
+/// By how many nats a level alone must win, and by how many it must lose for the one below to be proven.
 const TRUST: f64 = 0.5;
+const PROOF: f64 = 2.0;
 /// ρ is expected to be 1, give or take this.
 const DOUBT: f64 = 0.5;
 
@@ -29,6 +30,8 @@ pub(crate) struct Below {
     /// ρ.
     pub ratio: f64,
     pub surrogate: Arc<Surrogate>,
+    /// Whether the answers show that it helps, so that it is worth spending more on.
+    pub is_proven: bool,
 }
 
 impl Below {
@@ -58,13 +61,17 @@ impl Stack {
         lower: &Answers<'_>,
     ) -> Result<Surrogate> {
         let surrogate = Arc::clone(self.lower.surrogate(estimator, lower)?);
-        let below = Below { ratio: ratio(&answers.data, &surrogate.values(&answers.data.sites)), surrogate };
+        let ratio = ratio(&answers.data, &surrogate.values(&answers.data.sites));
+        let mut below = Below { ratio, surrogate, is_proven: answers.data.len() >= TESTABLE };
         let differences = below.differences(answers);
         if (TESTABLE..=MOST).contains(&answers.data.len())
             && let Some(with) = self.difference.surprise(estimator, &differences)?
-            && alone.surprise(estimator, answers)?.is_some_and(|without| without + TRUST < with)
+            && let Some(without) = alone.surprise(estimator, answers)?
         {
-            return Ok(alone.layer(estimator, answers)?.upon(Below { ratio: 0.0, ..below }));
+            below.is_proven = with + PROOF < without;
+            if without + TRUST < with {
+                return Ok(alone.layer(estimator, answers)?.upon(Below { ratio: 0.0, ..below }));
+            }
         }
         Ok(self.difference.layer(estimator, &differences)?.upon(below))
     }

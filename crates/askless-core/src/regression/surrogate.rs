@@ -142,6 +142,11 @@ impl Surrogate {
         })
     }
 
+    /// Whether the answers show that the level below helps.
+    pub fn is_helped(&self) -> bool {
+        self.below.as_ref().is_some_and(|below| below.is_proven)
+    }
+
     /// The level below, if it counts.
     fn counted_below(&self) -> Option<&Below> {
         self.below.as_ref().filter(|below| below.ratio != 0.0)
@@ -179,7 +184,7 @@ impl Surrogate {
             };
             calibration.widening.powi(2) * (variance + counted)
         });
-        let Some(Below { ratio, surrogate }) = self.counted_below() else { return own };
+        let Some(Below { ratio, surrogate, .. }) = self.counted_below() else { return own };
         let lower = surrogate.predict(sites, None, calibration);
         own.into_iter().zip(lower).map(|(own, lower)| own.plus(lower.times(*ratio), threshold)).collect()
     }

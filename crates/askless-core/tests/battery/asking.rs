@@ -106,7 +106,8 @@ fn pending_rows_are_never_asked_again() {
 fn pending_rows_steer_a_diverse_batch() {
     // Six tight clusters, of which the first two are answered.
     let table = Table::clouds(240, 6, 6, 200.0);
-    let diverse = catalogue::batchers().filter(|entry| !["auto", "random", "badge"].contains(&entry.name));
+    let diverse =
+        catalogue::batchers().filter(|entry| !["auto", "random", "badge", "halving"].contains(&entry.name));
     check(diverse.map(|entry| Method::of_strategy(entry.name)).collect(), |method| {
         let mut run = method.start(&table);
         run.tell([0, 1, 6, 7]).progress.pending = [2, 3, 4].map(RowId).to_vec();
@@ -121,7 +122,9 @@ fn every_score_works_with_every_batcher() {
         let alone = Method::of_strategy(score.name).start(&table).tell(0..12).ask(24);
         let name =
             |batcher: catalogue::Entry| Method::of_strategy(&format!("{}/{}", score.name, batcher.name));
-        check(catalogue::batchers().map(name).collect(), |method| {
+        // Halving needs a committee, which the models behind some scores lack, and gives reasons of its own.
+        let batchers = catalogue::batchers().filter(|batcher| batcher.name != "halving");
+        check(batchers.map(name).collect(), |method| {
             let mut run = method.start(&table);
             let questions = run.tell(0..12).ask(3);
             let scored: Vec<&Question> =

@@ -1,8 +1,8 @@
 //! What every strategy owes the fidelities, whatever its score says.
 //!
 //! The start is nested: a design at the cheapest level, and a few of its places again at each dearer one.
-//! A cheap level that helps goes on being asked wherever the top one is. And spending is kept within bounds, since a model built on few true answers may trust a cheap
-//! level too much, or too little.
+//! A cheap level that helps goes on being asked wherever the top one is. Spending is kept within
+//! bounds, since a model built on few true answers may trust a cheap level too much, or too little.
 
 use std::ops::Range;
 
@@ -18,8 +18,8 @@ pub(super) const TOP_START: usize = 3;
 const CHEAP_START: (f64, usize) = (1.5, 6);
 /// The least that the cheap levels get for each unit spent at the top.
 const LEAST_SPENT: f64 = 0.04;
-/// The most, with few true answers and with more than so many.
-const MOST_SPENT: (f64, f64, usize) = (0.8, 2.0, 5);
+/// The most, before and after the answers have shown that they help.
+const MOST_SPENT: (f64, f64) = (0.25, 2.0);
 
 /// A level that costs at most this share of the top one is also asked at so many of that one's latest places.
 const NESTED: f64 = 0.25;
@@ -37,8 +37,12 @@ impl Round<'_> {
 
     /// The levels at which the next question may be asked.
     pub(super) fn affordable_levels(&self) -> Range<usize> {
-        let (top, (counts, spent)) = (self.domain.goal.top(), self.spending());
-        let most = if counts[top] > MOST_SPENT.2 { MOST_SPENT.1 } else { MOST_SPENT.0 };
+        let (top, spent) = (self.domain.goal.top(), self.spending().1);
+        let most = if self.outputs.iter().any(|output| output.surrogate.is_helped()) {
+            MOST_SPENT.1
+        } else {
+            MOST_SPENT.0
+        };
         let is_overspent = spent[..top].iter().sum::<f64>() > most * spent[top] * top as f64;
         (if is_overspent { top } else { 0 })..top + 1
     }
@@ -61,7 +65,11 @@ impl Round<'_> {
     fn helpful_levels(&self) -> impl Iterator<Item = usize> {
         let top = self.domain.goal.top();
         let helps = move |level: usize| {
-            let mut layers = self.outputs.iter().flat_map(|output| output.surrogate.layers());
+            let mut layers = self
+                .outputs
+                .iter()
+                .filter(|output| output.surrogate.is_helped())
+                .flat_map(|output| output.surrogate.layers());
             layers.any(|(factor, layer)| layer.level == level && factor != 0.0)
         };
         (0..top)
