@@ -163,12 +163,12 @@ fn the_bound_may_be_edited_but_the_confidence_only_raised() {
     scratch.edit_settings("# confidence = 0.95", "confidence = 0.6");
     assert_eq!(finish(&scratch)["confidence"], 0.95);
     assert_has(&scratch.ok("status p").out, &["confidence stays at 0.95"]);
-    for (old, new) in [("confidence = 0.6", "confidence = 0.995"), ("max_error = 0.05", "max_error = \"3%\"")]
-    {
-        scratch.edit_settings(old, new);
-        assert_eq!(scratch.status()["certificate"], Value::Null);
-        assert_eq!(finish(&scratch)["confidence"], 0.995);
-    }
+    scratch.edit_settings("confidence = 0.6", "confidence = 0.995");
+    assert_eq!(scratch.status()["certificate"], Value::Null);
+    assert_eq!(finish(&scratch)["confidence"], 0.995);
+    scratch.edit_settings("max_error = 0.05", "max_error = \"3%\"");
+    let status = scratch.status();
+    assert_eq!((&status["certificate"], &status["done"]), (&Value::Null, &Value::Bool(false)));
 }
 
 #[test]

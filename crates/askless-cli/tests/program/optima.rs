@@ -101,8 +101,8 @@ fn a_pools_earlier_results_come_with_their_fidelity() {
     let scratch = on_a_pool("--regress y --fidelity coarse=1,fine=10");
     scratch.tell("name,fidelity,y\nr1,Coarse,4\nr1,fine,5\nr2,coarse,6\n");
     let export = scratch.ok("export p").out;
-    assert_eq!(column(&export, "y")[1..3], ["5.0", ""]);
-    assert_eq!(column(&export, "y_coarse")[1..3], ["4.0", "6.0"]);
+    assert_eq!(column(&export, "y")[1..3], ["5", ""]);
+    assert_eq!(column(&export, "y_coarse")[1..3], ["4", "6"]);
     scratch.write("bad.csv", "name,fidelity,y\nr3,medium,1\n");
     scratch.fails("tell p bad.csv", 1, &["line 2", "medium", "coarse, fine"]);
     scratch.edit_settings("\"fine=10\"", "\"fine=10\", \"finest=99\"");

@@ -127,3 +127,21 @@ fn questions_aim_at_the_rows_to_be_predicted() {
         assert!(["x", "y"].iter().flat_map(|name| numbers(&sheet, name)).all(|value| value < 4.0), "{sheet}");
     }
 }
+
+#[test]
+fn the_interval_for_shuffled_answers_takes_in_guessing() {
+    let noise =
+        |row: usize, column: usize| ((row * 31 + column) as f64).sin().mul_add(43_758.545, 5e4).fract();
+    let line =
+        |row: usize| (0..6).map(|column| format!("{:.4}", noise(row, column))).collect::<Vec<_>>().join(",");
+    let scratch =
+        Scratch::of(&format!("a,b,c,d,e,f\n{}\n", (0..800).map(line).collect::<Vec<_>>().join("\n")), "");
+    for _ in 0..5 {
+        let answer = |row: usize| format!("{row},{}\n", if noise(row, 9) < 0.5 { "cat" } else { "dog" });
+        let lines: String = ids(&scratch.ok("ask p -n 25").out).into_iter().map(answer).collect();
+        scratch.tell(&format!("row_id,pet\n{lines}"));
+    }
+    let status = scratch.status();
+    let [low, estimate] = ["low", "estimate"].map(|key| status["accuracy"][key].as_f64().unwrap());
+    assert!(status["better_than_guessing"] == false && low < 0.5 && estimate < 0.66, "{status}");
+}

@@ -11,7 +11,7 @@ fn cosine(words: &askless_core::Sparse, first: usize, second: usize) -> f32 {
 #[test]
 fn weights_are_sublinear_tf_idf() {
     let (_, words) = Vocabulary::fit(&["wren wren sings", "owl sings", "owl", ""]).unwrap();
-    let rarity = |texts: f32| 1.0 + (5.0 / (1.0 + texts)).ln();
+    let rarity = |texts: f32| (1.0 + (5.0 / (1.0 + texts)).ln()).sqrt();
     let (wren, shared) = ((1.0 + 2_f32.ln()) * rarity(1.0), rarity(2.0));
     assert!((cosine(&words, 0, 1) - shared / wren.hypot(shared) / 2_f32.sqrt()).abs() < 1e-6);
     assert!((cosine(&words, 0, 0) - 1.0).abs() < 1e-6 && words.row(3).0.is_empty());

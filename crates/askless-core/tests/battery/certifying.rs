@@ -80,7 +80,7 @@ fn a_plan_cleans_up_the_risky_rows_or_else_asks_them_all() {
     let risks: Vec<f32> = (0..ROWS).map(|row| if row < 100 { 0.5 } else { 0.001 }).collect();
     let plan = Plan::new(&audit, LABELS, &risks, None);
     assert!((85..125).contains(&plan.clean_up) && plan.total() < 260, "{plan:?}");
-    assert_eq!(Plan::new(&audit, LABELS, &[0.2], None), Plan { clean_up: ROWS, draws: 0 });
+    assert_eq!(Plan::new(&audit, LABELS, &[0.2; ROWS], None), Plan { clean_up: ROWS, draws: 0 });
 }
 
 #[test]

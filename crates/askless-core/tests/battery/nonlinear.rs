@@ -7,7 +7,9 @@ use crate::harness::{Method, check, models};
 fn every_model_but_the_linear_ones_learns_exclusive_or() {
     let mut table = Table::clouds(800, 2, 2, 0.0);
     table.truth = table.rows.iter().map(|row| u32::from(row[0] * row[1] > 0.0)).collect();
-    let curved = |method: &Method| method.model != "logistic" && !method.model.contains("linear");
+    let curved = |method: &Method| {
+        !["logistic", "ranker"].contains(&method.model.as_str()) && !method.model.contains("linear")
+    };
     check(models().into_iter().filter(curved).collect(), |method| {
         method.start(&table).tell(0..200).assert_accuracy(0.88);
     });

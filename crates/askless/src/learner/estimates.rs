@@ -103,7 +103,11 @@ impl Learner {
         };
         let named =
             found.classes.iter().map(|it| (self.project.ledger().class(it.class), (it.share, it.recognised)));
-        Ok(Some(self.described(found.overall, None, &named.collect())))
+        let accuracy = self.described(found.overall, None, &named.collect());
+        let model =
+            self.with_classifier(&self.project.ledger().progress(), askless_core::Learner::explain)?;
+        let has_no_skill = model.is_some_and(|model| model.better_than_guessing == Some(false));
+        Ok(Some(if has_no_skill { doubted(accuracy) } else { accuracy }))
     }
 
     /// For each answer, what the model said of its row when it was asked.
@@ -117,7 +121,7 @@ impl Learner {
     }
 
     fn tested_accuracy(&mut self, test: &Table) -> Result<Accuracy> {
-        let predictions = self.predictions(test)?;
+        let predictions = self.predictions(&unanswered(test, &self.settings)?)?;
         let replies =
             Replies::read(test, &self.settings, self.project.ledger().classes().map(|(class, _)| class))?;
         let (predicted, mut tallies) =
@@ -157,7 +161,7 @@ impl Learner {
     /// Replaces each output's estimated error by that on the test table, if there is one.
     pub(super) fn test_outputs(&mut self, assessments: &mut [Option<Assessment>]) -> Result<()> {
         let Some(test) = self.settings.test.clone() else { return Ok(()) };
-        let predictions = self.predictions(&test)?;
+        let predictions = self.predictions(&unanswered(&test, &self.settings)?)?;
         for (name, assessment) in self.settings.outputs().into_iter().zip(assessments) {
             let pairs = test.numbers(test.require(name)?)?.into_iter().zip(predictions.output(name));
             let pairs: Vec<_> = pairs.map(|(truth, predicted)| (truth, predicted.value)).collect();
@@ -196,6 +200,25 @@ impl Learner {
     }
 }
 
+/// A test table's rows alone. Columns with no names are matched by position, so the answers must not be among them.
+fn unanswered(test: &Table, settings: &crate::Settings) -> Result<Table> {
+    Ok(test.without(&settings.answer_columns().iter().map(String::as_str).collect::<Vec<_>>())?)
+}
+
+/// An accuracy for a model that has shown no skill. Its confidence may then rest on chance patterns, which the
+/// questions, all near its boundary, cannot expose. So the estimate moves halfway to that of guessing the commonest
+/// class, and the interval reaches as far below that as it did below the estimate.
+fn doubted(mut accuracy: Accuracy) -> Accuracy {
+    let guessing = accuracy.classes.iter().map(|class| class.share).fold(0.0, f64::max);
+    let gap = (accuracy.estimate - guessing).max(0.0);
+    let lower = |estimate: &mut f64, low: &mut f64| {
+        (*estimate, *low) = ((*estimate - 0.5 * gap).max(0.0), (*low - gap).max(0.0));
+    };
+    lower(&mut accuracy.estimate, &mut accuracy.low);
+    accuracy.classes.iter_mut().for_each(|class| lower(&mut class.estimate, &mut class.low));
+    accuracy
+}
+
 /// Checks that the rows to be predicted, and those of the test, can be read as the project's are.
 pub(super) fn check_tables(
     settings: &Settings,
@@ -204,7 +227,7 @@ pub(super) fn check_tables(
 ) -> Result<()> {
     settings.check_test()?;
     if let Some(test) = &settings.test {
-        places(settings, encoding, test, notes)?;
+        places(settings, encoding, &unanswered(test, settings)?, notes)?;
         if !Replies::read(test, settings, std::iter::empty())?.rows.iter().any(|(_, reply)| reply.is_answer())
         {
             return Err(Error::mismatch("test", format!("{} has no answers to test against", test.source())));

@@ -66,14 +66,6 @@ impl Learner {
     /// Fills in the estimates and the forecast.
     pub(super) fn appraise(&mut self, status: &mut Status) -> Result<()> {
         (status.accuracy, status.recall, status.trend) = (self.accuracy()?, self.recall()?, self.trend()?);
-        // The hard rows that were asked may show no skill where the pool's other rows do.
-        if status
-            .accuracy
-            .as_ref()
-            .is_some_and(|it| it.classes.iter().all(|class| it.low > class.share + 0.02))
-        {
-            status.better_than_guessing = status.better_than_guessing.map(|_| true);
-        }
         if self.settings.classify.is_none() {
             status.rounds = self.number_rounds()?;
         }

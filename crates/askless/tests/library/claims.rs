@@ -145,7 +145,8 @@ fn false_claims(finds: bool, trials: u64) -> usize {
 
 #[test]
 fn hiding_errors_earns_no_certificate() {
-    assert!(false_claims(false, 40) + false_claims(true, 40) <= 5);
+    // At the 5% allowed, more than nine of eighty would come once in 150 times.
+    assert!(false_claims(false, 40) + false_claims(true, 40) <= 9);
 }
 
 #[test]
