@@ -16,7 +16,7 @@ const MOST_CHECKS: usize = 1000;
 /// The widening to expect, and how many checks that expectation is worth.
 const USUAL: (f64, f64) = (1.3, 4.0);
 /// A simulator's errors gather where no run has looked, so the checks understate them by about this.
-const UNSEEN: f64 = 1.1;
+const UNSEEN: f64 = 1.25;
 
 /// What a surrogate expects of an output at one place.
 ///
