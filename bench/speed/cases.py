@@ -129,7 +129,8 @@ def _simulation(
 
 def _process(name: str, answers: int, strategy: str, times: float, peers: tuple[str, ...]) -> Case:
     rounds = 1 if answers > 200 else 3
-    work = Work(0, 8, model="auto", strategy=strategy, answers=answers, batch=1, rounds=rounds)
+    model = "gp:kernel=rbf,warp=both" if name == f"gp-{answers}" else "auto"
+    work = Work(0, 8, model=model, strategy=strategy, answers=answers, batch=1, rounds=rounds)
     return Case(name, "process", work, peers, (Faster(times, peers),))
 
 
@@ -166,6 +167,8 @@ CASES = (
     _process("gp-50", 50, "variance", 2, _PROCESSES),
     _process("gp-200", 200, "variance", 2, _PROCESSES),
     _process("gp-1000", 1000, "variance", 5, _PROCESSES),
+    _process("gp-auto-50", 50, "variance", 2, _PROCESSES),
+    _process("gp-auto-200", 200, "variance", 2, _PROCESSES),
     _process("gp-question", 100, "integrated-variance", 30, (BOTORCH,)),
     *(_suggestion(str(answers), answers) for answers in (50, 200)),
     *(_suggestion(f"batch-{answers}", answers, batch=8) for answers in (50, 200)),
