@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _columns, _custom, _keywords, _kinds, _native
+from ._keywords import Embed
 from ._labels import Labels, sorting
-from ._learner import Embed, Learner
+from ._learner import Learner
 from .errors import DataError, ModelError, NoAnswersError, SettingsError, _warn
 
 #: The answer's column in ``fit``, which no table of inputs will have.

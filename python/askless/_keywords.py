@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import numbers
 import operator
-from collections.abc import Mapping, Set
-from typing import Any
+import os
+from collections.abc import Mapping, Sequence, Set
+from typing import Any, Literal
 
 from . import _columns, _kinds, _native, _optimum
 from ._labels import Labels
 from .errors import SettingsError
+
+Role = Literal["number", "category", "date", "text", "molecule", "image", "pixel", "embedding", "ignored"]
+PathLike = str | os.PathLike[str]
+Embed = PathLike | Sequence[PathLike] | None
+Share = float | str | None
+Tolerance = float | str | Mapping[str, float | str]
 
 
 def count(value: Any, name: str, least: int = 0) -> int:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _columns, _custom, _display, _keywords, _kinds, _native, _optimum
+from ._keywords import Embed, PathLike, Role
 from ._labels import Labels
-from ._learner import Embed, PathLike, Role
 from ._records import Record, parse
 from ._report import Report
 from .errors import DataError, _warn

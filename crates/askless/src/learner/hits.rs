@@ -8,7 +8,7 @@ use askless_core::{ClassId, Progress, RowId};
 use askless_data::arrow_array::{ArrayRef, Float32Array, Float64Array};
 use askless_data::text_column;
 
-use super::ask::with_ids;
+use super::sheet::with_ids;
 use super::{Best, BestResult, Learner, Ranking, regressor};
 use crate::names::HIT;
 use crate::project::{Answered, Asked};

@@ -1,36 +1,28 @@
 //! The learner: one set of verbs over a project in memory or in a folder.
 
 mod ask;
-mod auditing;
+mod audit;
 mod best;
-mod certificate;
-mod credits;
 pub mod desk;
 mod engine;
-mod estimates;
 mod fidelity;
 mod hits;
 mod inventing;
 mod locate;
-mod naming;
 mod numbers;
-mod outputs;
 mod pictures;
 mod pool;
 mod predict;
-mod recall;
 mod report;
 mod review;
 mod run;
 mod search;
-mod sensitivity;
+mod sheet;
 mod spending;
 mod status;
 mod stopping;
 mod stream;
-mod teamwork;
 mod tell;
-mod versions;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -39,24 +31,22 @@ use askless_core::{Interrupt, RowId};
 use askless_data::{Place, Reading, Table};
 
 pub use ask::Question;
-pub use auditing::Forecast;
+pub use audit::{Certificate, Forecast};
 pub use best::{Best, BestResult, FrontEstimate, Milestone, Ranking};
-pub use certificate::Certificate;
 use engine::Engine;
-pub use estimates::{Accuracy, ClassAccuracy, RoundMatch};
 pub(crate) use numbers::regressor;
-pub use outputs::{EstimatedError, OutputStatus, Sobol};
 pub use pool::Added;
 pub(crate) use pool::inputs;
-pub use recall::Recall;
 pub use review::{Doubt, ErrorGroup, Outlier, Review};
 pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
 pub use search::Match;
 pub use spending::{BestSoFar, Spend};
-pub use status::{ClassCount, Status};
+pub use status::{
+    Accuracy, Between, ClassAccuracy, ClassCount, EstimatedError, OutputStatus, Recall, RoundMatch, Sobol,
+    Status, VersionSpace,
+};
 pub use stream::{Offered, StreamStatus};
 pub use tell::{Correction, Told, Undone};
-pub use versions::{Between, VersionSpace};
 
 use crate::ids::Ids;
 use crate::project::{Folder, Project};

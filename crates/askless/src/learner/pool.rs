@@ -37,7 +37,7 @@ impl Learner {
                 if settings.classify.is_none() && !settings.stream {
                     regressor(settings, &terms, &settings.strategy, encoding, settings.seed)?;
                 }
-                super::estimates::check_tables(settings, encoding, &mut Vec::new())?;
+                super::status::check_tables(settings, encoding, &mut Vec::new())?;
                 let readings = encoding.map_or(&[][..], |encoding| encoding.encoder.readings());
                 match path {
                     Some(path) => Project::create(

@@ -7,7 +7,7 @@ use askless_core::regression::Prediction;
 use askless_data::arrow_array::{ArrayRef, Float64Array};
 use askless_data::{Table, text_column};
 
-use super::ask::numbered;
+use super::sheet::numbered;
 use super::{Learner, numbers};
 use crate::classifier::Wrapping;
 use crate::encoding::encode;
@@ -130,7 +130,7 @@ impl Learner {
             };
             columns.push((STATUS.into(), text_column(rows.iter().map(status))));
         }
-        columns.extend(super::credits::columns(ledger, &rows));
+        columns.extend(super::desk::credits::columns(ledger, &rows));
         let table = if self.settings.id.is_some() {
             table
         } else {

@@ -7,7 +7,7 @@ use askless_data::arrow_array::{ArrayRef, Float32Array, Float64Array};
 use askless_data::{Table, text_column};
 use serde::Serialize;
 
-use super::ask::rows_of;
+use super::sheet::rows_of;
 use super::{Learner, Question};
 use crate::names::{self, NEIGHBOURS, REASON, SCORE};
 use crate::settings::exact;

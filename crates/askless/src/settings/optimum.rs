@@ -5,9 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use askless_core::regression::Aim;
-use toml_writer::ToTomlValue;
 
-use super::file::{list, optional};
 use super::{Input, Method, Settings, exact, number};
 use crate::formula::{Argument, Formula};
 use crate::names::FIDELITY;
@@ -44,7 +42,7 @@ impl Objective {
         }
     }
 
-    fn written(&self, sign: char) -> String {
+    pub(super) fn written(&self, sign: char) -> String {
         self.worst.map_or(self.name.clone(), |worst| format!("{}{sign}{}", self.name, exact(worst)))
     }
 }
@@ -210,36 +208,4 @@ impl Settings {
         };
         Err(Error::setting("fidelity", problem))
     }
-
-    pub(super) fn optimum_to_toml(&self) -> String {
-        let written = |objectives: &[Objective], sign| {
-            list(&objectives.iter().map(|each| each.written(sign)).collect::<Vec<_>>())
-        };
-        let levels: Vec<String> =
-            self.fidelity.iter().map(|level| format!("{}={}", level.name, level.cost)).collect();
-        format!(
-            "# Other goals: the least or greatest value of an output or, with several, their Pareto front.\n{}\n{}\n\n\
-             # Further outputs, which are recorded and may be constrained.\n{}\n\n\
-             # What the inputs, or the outputs, must satisfy.\n{}\n\n\
-             # Ways of answering, each with its cost. The last is the truth.\n{}\n\n\
-             # What an answer is worth, in the units of its cost.\n{}\n\n",
-            optional("minimize", written(&self.minimize, '<'), "[\"y\", \"price<18\"]"),
-            optional("maximize", written(&self.maximize, '>'), "[\"y\"]"),
-            optional("output", list(&self.output), "[\"stress\"]"),
-            optional("constraint", list(&self.constraint), "[\"a + b <= 8\", \"stress <= 250\"]"),
-            optional("fidelity", list(&levels), "[\"coarse=1\", \"fine=10\"]"),
-            optional("value", stored(self.value.as_ref()), "\"100 * max(0, best - y)\""),
-        )
-    }
-
-    pub(super) fn cost_to_toml(&self) -> String {
-        format!(
-            "# What an answer costs: a formula of the inputs or columns, a number that the answer reports, or \"time\".\n{}\n\n",
-            optional("cost", stored(self.cost.as_ref()), "\"time\"")
-        )
-    }
-}
-
-fn stored(function: Option<&Function>) -> Option<String> {
-    function.map(|function| function.stored().to_toml_value())
 }

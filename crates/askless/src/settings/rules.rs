@@ -1,14 +1,10 @@
 //! The stop rules that are one number each, and the tables that they are measured on.
 
-use toml_writer::ToTomlValue;
-
-use super::file::optional;
 use super::inputs::{exact, number};
-use super::{Region, Settings, Stop};
-use crate::project::Folder;
+use super::{Settings, Stop};
 use crate::{Error, Result};
 
-const CONFIDENCE: f64 = 0.95;
+pub(super) const CONFIDENCE: f64 = 0.95;
 
 impl Stop {
     /// The flags of the rules that [`set`](Self::set) reads.
@@ -72,49 +68,6 @@ impl Stop {
 }
 
 impl Settings {
-    /// The rules that suit the goal as lines of `askless.toml`, with an example for each that is not set.
-    pub(super) fn rules_to_toml(&self) -> String {
-        let (stop, finds) = (&self.stop, self.find.is_some());
-        let classifies = self.classify.is_some() && !finds;
-        #[rustfmt::skip]
-        let rules = [
-            (classifies, "max_error", stop.max_error, 0.02, "Label every row, with a proof that at most this share of the machine's labels are wrong."),
-            (finds, "recall", stop.recall, 0.95, "Stop with a proof that this share of the hits has been found."),
-            (classifies || finds, "confidence", stop.confidence, CONFIDENCE, "How sure that proof is. Once its audit has begun, this can only be raised."),
-            (classifies, "target_accuracy", stop.target_accuracy, 0.9, "Stop asking once even the low end of the accuracy's interval is this high."),
-            (classifies, "stable", stop.stable, 0.01, "Stop asking once the latest answers change no more than this share of the predictions."),
-            (true, "budget", stop.budget.map(|budget| budget as f64), 200.0, "Stop asking at this many answers."),
-        ];
-        let entry = |(_, key, value, example, remark): (bool, &str, Option<f64>, f64, &str)| {
-            format!(
-                "# {remark}\n{}{key} = {}\n\n",
-                if value.is_some() { "" } else { "# " },
-                value.unwrap_or(example)
-            )
-        };
-        rules.into_iter().filter(|(suits, ..)| *suits).map(entry).collect()
-    }
-
-    /// The lines that name the test table and a classifier's rows to be predicted.
-    pub(super) fn tables_to_toml(&self) -> String {
-        let file = |name: &str, is_set: bool| is_set.then(|| name.to_toml_value());
-        let test = optional("test", file(Folder::TEST, self.test.is_some()), "\"test.csv\"");
-        let mut text = format!(
-            "# A file in this folder, of rows with their answers, on which to measure the model.\n{test}\n\n"
-        );
-        if self.classify.is_some() {
-            let rows = optional(
-                "for",
-                file(Folder::REGION, matches!(self.region, Region::Table(_))),
-                "\"rows.csv\"",
-            );
-            text += &format!(
-                "# A file of the rows that must be predicted, at which the questions then aim.\n{rows}\n\n"
-            );
-        }
-        text
-    }
-
     /// Checks that a test table has rows and the answer's columns.
     pub(crate) fn check_test(&self) -> Result<()> {
         let Some(test) = &self.test else { return Ok(()) };

@@ -2,7 +2,6 @@
 
 use askless_core::catalogue;
 use askless_core::stream::{Method, Rule};
-use toml_writer::ToTomlValue;
 
 use super::{Region, Settings, Stop, exact, for_numbers, pair};
 use crate::names::ROW_ID;
@@ -83,12 +82,5 @@ impl Settings {
             return Err(Error::setting("strategy", problem));
         }
         for_numbers(&self.model, &Strategy::default()).map(drop)
-    }
-
-    pub(super) fn stream_to_toml(&self) -> String {
-        format!(
-            "# Rows come from `askless stream`, which asks about this share of them.\nstream = true\nshare = {}\n\n",
-            self.share().to_toml_value()
-        )
     }
 }

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::naming::{offered, spelled};
 use super::refusal::{self, Refusal};
+use super::teamwork::{differs, in_force, is_disputed};
 use crate::learner::locate::OUTDATED;
-use crate::learner::naming::{offered, spelled};
-use crate::learner::teamwork::{differs, in_force, is_disputed};
 use crate::project::{Act, Deed, Entry, Event, Ledger, Measurement, Verdict};
 use crate::wording::listed;
 use crate::{Error, Learner, Result, Settings};

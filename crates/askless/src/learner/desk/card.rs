@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 
 use super::Desk;
 use super::hints::{Guess, Hint};
+use super::teamwork::{in_force, is_disputed};
 use crate::ids::take;
-use crate::learner::teamwork::{in_force, is_disputed};
 use crate::names::CHECK;
 use crate::project::{Note, Opinion, Standing, Verdict};
 use crate::{Learner, Result, Role, Settings};

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::Desk;
 use super::card::Card;
 use super::refusal::at_most;
-use crate::learner::teamwork::disputed;
+use super::teamwork::disputed;
 use crate::project::Standing;
 use crate::{Learner, Result};
 

@@ -7,12 +7,15 @@
 mod answers;
 mod board;
 mod card;
+pub(super) mod credits;
 mod findings;
 mod hints;
 mod leases;
 mod lists;
+mod naming;
 mod overview;
 mod refusal;
+mod teamwork;
 mod trainer;
 mod words;
 mod worker;
@@ -38,11 +41,11 @@ pub(super) use refusal::name;
 use trainer::Trainer;
 use worker::Worker;
 
-pub use super::naming::Choice;
-pub use super::teamwork::{Labeller, Teamwork};
 use crate::project::ActId;
 pub use crate::project::{Note, Opinion, Verdict, login_name};
 use crate::{Error, Interrupt, Learner, Result, Table};
+pub use naming::Choice;
+pub use teamwork::{Labeller, Teamwork};
 
 /// The most questions that one labeller may hold.
 const LARGEST_HAND: usize = 100;

@@ -9,8 +9,8 @@ use askless_core::RowId;
 
 use super::job::number_in;
 use super::{Ending, Job, Learner, Outcome, Run, RunProgress};
-use crate::learner::ask::rows_of;
 use crate::learner::locate::OUTDATED;
+use crate::learner::sheet::rows_of;
 use crate::names::SECONDS;
 use crate::project::{Act, Entry, Event, Folder, Measurement, Ran, Standing};
 use crate::{Error, Question, Result, Settings};

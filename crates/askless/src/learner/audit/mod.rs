@@ -3,6 +3,8 @@
 //! Until the freeze, every answer also improves the labels, so it comes as late as it can: once the plan calls
 //! for no more clean-up. Afterwards the model goes on learning, to find the rows whose frozen labels are wrong.
 
+mod certificate;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,6 +12,8 @@ use askless_core::stop::{Audit, Claim, ErrorRate, Finding, Learning, Order, Plan
 use askless_core::{ClassId, Guess, RowId};
 use rayon::prelude::*;
 use serde::Serialize;
+
+pub use certificate::Certificate;
 
 use super::ask::taken;
 use super::{Learner, Question};

@@ -4,8 +4,8 @@ use askless_core::{Bracket, RowId, Survivors};
 use askless_data::Role;
 use serde::Serialize;
 
-use super::Learner;
 use crate::ids::take;
+use crate::learner::Learner;
 use crate::wording::{counted, grouped, listed, percent};
 use crate::{Result, Values};
 
@@ -38,7 +38,7 @@ pub struct Between {
 }
 
 impl Learner {
-    pub(super) fn version_space(&mut self) -> Result<Option<VersionSpace>> {
+    pub(in crate::learner) fn version_space(&mut self) -> Result<Option<VersionSpace>> {
         let found =
             self.with_classifier(&self.project.ledger().progress(), askless_core::Learner::survivors)?;
         let Some((Survivors { count, names, contradicted, bracket }, disputed)) = found else {

@@ -4,7 +4,7 @@ use askless_core::RowId;
 use askless_core::stop::{Audit, Check, Claim, Finding};
 use serde::Serialize;
 
-use super::Learner;
+use crate::learner::Learner;
 use crate::project::{Departure, Event, Standing, Trace};
 use crate::settings::exact;
 use crate::wording::{counted, grouped};
@@ -26,7 +26,7 @@ pub struct Certificate {
 }
 
 /// One audit, read against the present answers and settings.
-pub(super) struct Reading<'a> {
+pub(in crate::learner) struct Reading<'a> {
     pub trace: &'a Trace,
     pub audit: Audit,
     pub claim: Claim,
@@ -77,7 +77,7 @@ impl Learner {
     }
 
     /// Whether there is a certificate, and every row that it leaves out has been asked.
-    pub(super) fn is_certified(&self) -> bool {
+    pub(in crate::learner) fn is_certified(&self) -> bool {
         self.proven().is_some_and(|(reading, _)| {
             matches!(reading.claim, Claim::Recall { .. })
                 || self.unasked_outside(reading.trace).next().is_none()
@@ -85,26 +85,26 @@ impl Learner {
     }
 
     /// The latest audit that proves its claim, and its bound.
-    pub(super) fn proven(&self) -> Option<(Reading<'_>, usize)> {
+    pub(in crate::learner) fn proven(&self) -> Option<(Reading<'_>, usize)> {
         let mut readings = self.readings().filter(|reading| reading.audit.covered() > 0);
         readings.find_map(|reading| reading.bound().map(|bound| (reading, bound)))
     }
 
     /// The first audit fixed it. An edit can then raise it, which only asks for more evidence, but not lower it.
-    pub(super) fn confidence(&self) -> f64 {
+    pub(in crate::learner) fn confidence(&self) -> f64 {
         let first = self.project.ledger().trail().traces().first();
         self.settings.stop.confidence().max(first.map_or(0.0, |trace| trace.freeze.confidence))
     }
 
     /// The goal's claim, if so many rows with no answer are not `covered`.
-    pub(super) fn claim(&self, uncovered: usize) -> Option<Claim> {
+    pub(in crate::learner) fn claim(&self, uncovered: usize) -> Option<Claim> {
         let stop = &self.settings.stop;
         let recall = stop.recall.map(|recall| Claim::Recall { recall, found: self.hits_found(), uncovered });
         recall.or(stop.max_error.map(|max_error| Claim::Labels { max_error }))
     }
 
     /// The audits that serve the goal, the latest first.
-    pub(super) fn readings(&self) -> impl Iterator<Item = Reading<'_>> {
+    pub(in crate::learner) fn readings(&self) -> impl Iterator<Item = Reading<'_>> {
         let ledger = self.project.ledger();
         ledger.trail().traces().iter().enumerate().rev().filter_map(|(earlier, trace)| {
             let freeze = &trace.freeze;
@@ -160,14 +160,17 @@ impl Learner {
     }
 
     /// The rows that can be asked and that an audit does not cover: added since, or closed then and open now.
-    pub(super) fn unasked_outside<'a>(&'a self, trace: &'a Trace) -> impl Iterator<Item = RowId> + 'a {
+    pub(in crate::learner) fn unasked_outside<'a>(
+        &'a self,
+        trace: &'a Trace,
+    ) -> impl Iterator<Item = RowId> + 'a {
         let ledger = self.project.ledger();
         let added = (trace.freeze.rows..ledger.rows()).map(|row| RowId(row as u32));
         trace.freeze.closed.iter().copied().chain(added).filter(|&row| ledger.standing(row).is_none())
     }
 
     /// Each row's label, if a certificate covers it. Under one of recall that is the other class, if there is just one.
-    pub(super) fn certified_labels(&self) -> Option<Vec<Option<&str>>> {
+    pub(in crate::learner) fn certified_labels(&self) -> Option<Vec<Option<&str>>> {
         let (ledger, freeze) = (self.project.ledger(), &self.proven()?.0.trace.freeze);
         let mut miss = None;
         if let Some(find) = &self.settings.find {

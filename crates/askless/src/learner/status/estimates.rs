@@ -7,9 +7,9 @@ use askless_core::stop::{Estimate, Foreseen};
 use askless_data::Table;
 use serde::Serialize;
 
-use super::Learner;
-use super::numbers::places;
 use crate::encoding::Encoding;
+use crate::learner::Learner;
+use crate::learner::numbers::places;
 use crate::replies::{Replies, Reply};
 use crate::{Error, Region, Result, Settings, classes};
 
@@ -88,7 +88,7 @@ impl Learner {
     }
 
     /// A classifier's accuracy, once there are answers enough.
-    pub(super) fn accuracy(&mut self) -> Result<Option<Accuracy>> {
+    pub(in crate::learner) fn accuracy(&mut self) -> Result<Option<Accuracy>> {
         let ledger = self.project.ledger();
         if self.settings.classify.is_none() || self.settings.find.is_some() || ledger.answers().is_empty() {
             return Ok(None);
@@ -111,7 +111,7 @@ impl Learner {
     }
 
     /// For each answer, what the model said of its row when it was asked.
-    pub(super) fn foreseen(&self) -> Vec<Option<Foreseen>> {
+    pub(in crate::learner) fn foreseen(&self) -> Vec<Option<Foreseen>> {
         let ledger = self.project.ledger();
         let of = |row| {
             let (guess, confidence) = ledger.trail().guess(row)?;
@@ -137,7 +137,7 @@ impl Learner {
     }
 
     /// From how many of each class's test rows were predicted rightly, and how many there were.
-    pub(super) fn tallied(&self, tallies: HashMap<&str, (usize, usize)>) -> Accuracy {
+    pub(in crate::learner) fn tallied(&self, tallies: HashMap<&str, (usize, usize)>) -> Accuracy {
         let (right, all) = tallies.values().fold((0, 0), |sum, tally| (sum.0 + tally.0, sum.1 + tally.1));
         let each = |(class, (right, own))| (class, (own as f64 / all as f64, Estimate::of_share(right, own)));
         self.described(Estimate::of_share(right, all), Some(all), &tallies.into_iter().map(each).collect())
@@ -159,7 +159,7 @@ impl Learner {
     }
 
     /// Replaces each output's estimated error by that on the test table, if there is one.
-    pub(super) fn test_outputs(&mut self, assessments: &mut [Option<Assessment>]) -> Result<()> {
+    pub(in crate::learner) fn test_outputs(&mut self, assessments: &mut [Option<Assessment>]) -> Result<()> {
         let Some(test) = self.settings.test.clone() else { return Ok(()) };
         let predictions = self.predictions(&unanswered(&test, &self.settings)?)?;
         for (name, assessment) in self.settings.outputs().into_iter().zip(assessments) {
@@ -173,7 +173,7 @@ impl Learner {
     }
 
     /// The latest rounds of numbers, each predicted again from those before, with all outputs together.
-    pub(super) fn number_rounds(&mut self) -> Result<Vec<RoundMatch>> {
+    pub(in crate::learner) fn number_rounds(&mut self) -> Result<Vec<RoundMatch>> {
         let mut rounds = BTreeMap::new();
         for Replayed { round_end, value, prediction } in self.replayed()? {
             let round = rounds.entry(round_end).or_insert(RoundMatch::ending_at(round_end));
@@ -182,13 +182,13 @@ impl Learner {
         Ok(rounds.into_values().collect())
     }
 
-    pub(super) fn replayed(&mut self) -> Result<Vec<Replayed>> {
+    pub(in crate::learner) fn replayed(&mut self) -> Result<Vec<Replayed>> {
         let progress = self.measured(&[]);
         Ok(self.with_regressor(|core| core.replay(&progress))?.into_iter().flatten().flatten().collect())
     }
 
     /// Each round in which some question had a predicted class.
-    pub(super) fn class_rounds(&self) -> Vec<RoundMatch> {
+    pub(in crate::learner) fn class_rounds(&self) -> Vec<RoundMatch> {
         let foreseen = self.foreseen();
         let ends = self.project.ledger().rounds().iter().copied().chain([foreseen.len()]);
         let round = |(start, end): (usize, usize)| {
@@ -220,7 +220,7 @@ fn doubted(mut accuracy: Accuracy) -> Accuracy {
 }
 
 /// Checks that the rows to be predicted, and those of the test, can be read as the project's are.
-pub(super) fn check_tables(
+pub(in crate::learner) fn check_tables(
     settings: &Settings,
     encoding: Option<&Encoding>,
     notes: &mut Vec<String>,

@@ -4,9 +4,9 @@ use askless_core::RowId;
 use askless_core::stop::{Estimate, HitRate};
 use serde::Serialize;
 
-use super::Learner;
-use super::auditing::sample;
 use crate::ids::take;
+use crate::learner::Learner;
+use crate::learner::audit::sample;
 use crate::{Prediction, Result};
 
 /// The share of the pool's hits that have been found. It is an estimate; the certificate is the bound.
@@ -26,7 +26,7 @@ pub struct Recall {
 }
 
 impl Learner {
-    pub(super) fn hits_found(&self) -> usize {
+    pub(in crate::learner) fn hits_found(&self) -> usize {
         let (Some(find), ledger) = (&self.settings.find, self.project.ledger()) else { return 0 };
         let wanted = find.class_among(ledger.classes().map(|(class, _)| class));
         let of_class = ledger.classes().find(|(class, _)| Some(*class) == wanted).map(|(_, count)| count);
@@ -35,7 +35,7 @@ impl Learner {
     }
 
     /// A search's recall, once it has a hit and a miss.
-    pub(super) fn recall(&mut self) -> Result<Option<Recall>> {
+    pub(in crate::learner) fn recall(&mut self) -> Result<Option<Recall>> {
         let (found, ledger) = (self.hits_found(), self.project.ledger());
         if found == 0 || found == ledger.answers().len() {
             return Ok(None);
@@ -50,7 +50,7 @@ impl Learner {
     }
 
     /// Each row's chance of being a hit. One must have been found.
-    pub(super) fn hit_risks(&mut self, rows: &[RowId]) -> Result<Vec<f32>> {
+    pub(in crate::learner) fn hit_risks(&mut self, rows: &[RowId]) -> Result<Vec<f32>> {
         let (probabilities, rate) = self.hit_probabilities(rows)?;
         Ok(probabilities.into_iter().map(|probability| rate.chance(probability)).collect())
     }

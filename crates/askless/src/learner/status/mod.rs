@@ -1,13 +1,26 @@
 //! How far a project has come, and what it lacks.
 
+mod advice;
+mod estimates;
+mod outputs;
+mod recall;
+mod sensitivity;
+mod text;
+mod versions;
+
 use std::collections::HashMap;
-use std::fmt;
 
 use serde::Serialize;
 
-use super::{Accuracy, BestSoFar, Certificate, Forecast, Learner, OutputStatus, Recall, RoundMatch, Spend};
+pub(super) use estimates::check_tables;
+pub use estimates::{Accuracy, ClassAccuracy, RoundMatch};
+pub use outputs::{EstimatedError, OutputStatus, Sobol};
+pub use recall::Recall;
+pub use versions::{Between, VersionSpace};
+
+use super::desk::Teamwork;
+use super::{BestSoFar, Certificate, Forecast, Learner, Spend, StreamStatus};
 use crate::project::Standing;
-use crate::wording::{counted, grouped, listed};
 use crate::{Ending, Error, Result, Trend};
 
 /// A project's progress. Its `Display` is what `askless status` prints, and it serialises to the same JSON.
@@ -41,9 +54,9 @@ pub struct Status {
     /// How often `run` has called the oracle.
     pub runs: usize,
     /// How far a stream has come.
-    pub stream: Option<super::StreamStatus>,
+    pub stream: Option<StreamStatus>,
     /// What is left of the hypotheses, if the model is a version space.
-    pub version_space: Option<super::VersionSpace>,
+    pub version_space: Option<VersionSpace>,
     /// What is known of each output, if the answers are numbers.
     pub outputs: Vec<OutputStatus>,
     /// The best results so far, if there is an objective and a feasible result.
@@ -53,7 +66,7 @@ pub struct Status {
     /// Every class, with its number of answers.
     pub classes: Vec<ClassCount>,
     /// Who has labelled on the page or at the terminal, and how well they agree.
-    pub team: Option<super::teamwork::Teamwork>,
+    pub team: Option<Teamwork>,
     /// The model, as the settings name it.
     pub model: String,
     /// The strategy, as the settings name it.
@@ -102,21 +115,7 @@ impl Learner {
                 Err(error @ Error::Method(askless_core::Error::Interrupted)) => return Err(error),
                 Err(error) => status.model_error = Some(error.to_string()),
             }
-            status.advice =
-                learner.advise_on_search(&status).map_or_else(|| status.advise(), |advice| vec![advice]);
-            if status.stream.is_some() {
-                return Ok(status);
-            } else if status.version_space.is_none() {
-                status.advice.extend(learner.advise_on_stopping(&status));
-            }
-            status.advice.extend(learner.advise_on_best(status.best.as_ref()));
-            let left_out = status.answered.saturating_sub(learner.placed_answers().count());
-            if left_out > 0 {
-                let answers = counted(left_out, "answer");
-                status.advice.push(format!(
-                    "The model leaves out {answers} with a value that its input can no longer take."
-                ));
-            }
+            status.advice = learner.advise(&status);
             Ok(status)
         })
     }
@@ -152,6 +151,16 @@ impl Learner {
             status.done = status.ending.is_some();
         }
         self.appraise(status)
+    }
+
+    /// Fills in the estimates and the forecast.
+    fn appraise(&mut self, status: &mut Status) -> Result<()> {
+        (status.accuracy, status.recall, status.trend) = (self.accuracy()?, self.recall()?, self.trend()?);
+        if self.settings.classify.is_none() {
+            status.rounds = self.number_rounds()?;
+        }
+        status.forecast = self.forecast(status.trend.map(|trend| trend.decay))?;
+        Ok(())
     }
 
     /// The counts of [`status`](Self::status) alone, with no fit and no advice.
@@ -202,130 +211,5 @@ impl Learner {
             auditing: self.is_auditing(),
             certificate: self.certificate(),
         }
-    }
-}
-
-impl Status {
-    fn advise(&self) -> Vec<String> {
-        let mut advice = match self.classify {
-            Some(_) if self.version_space.is_some() => {
-                self.version_space.iter().filter_map(|it| it.advice()).collect()
-            }
-            Some(_) => self.advise_on_classes(),
-            None => self.outputs.iter().filter_map(OutputStatus::advice).collect(),
-        };
-        advice.extend(self.ending.map(|ending| match (ending, self.pending) {
-            (Ending::Exhausted, 0) => "No rows are left to ask.".into(),
-            (Ending::Exhausted, pending) => {
-                format!("No rows are left to ask, apart from {}.", counted(pending, "pending question"))
-            }
-            _ => format!("Nothing more will be asked, because {ending}."),
-        }));
-        advice
-    }
-
-    /// The goal, as the flags give it.
-    fn goal(&self) -> String {
-        let output = |output: &OutputStatus| match output.threshold {
-            Some(value) => format!("threshold {}={value}", output.name),
-            None => format!("{} {}", output.goal, output.name),
-        };
-        listed(
-            self.classify
-                .iter()
-                .map(|name| format!("classify {name}"))
-                .chain(self.outputs.iter().map(output)),
-        )
-    }
-
-    fn advise_on_classes(&self) -> Vec<String> {
-        let with = |answers: fn(usize) -> bool| -> Vec<&str> {
-            self.classes
-                .iter()
-                .filter(|class| answers(class.answered))
-                .map(|class| class.name.as_str())
-                .collect()
-        };
-        let (seen, unseen, single) =
-            (with(|count| count > 0), with(|count| count == 0), with(|count| count == 1));
-        let mut advice = Vec::new();
-        match seen.as_slice() {
-            [] => advice.push(
-                "There are no answers yet, so there is no model. It needs answers of two classes.".into(),
-            ),
-            [only] => advice.push(format!(
-                "Only one class, {only}, has been seen. The model needs an answer of a second class."
-            )),
-            _ if !single.is_empty() => {
-                advice.push(format!(
-                    "Only one answer so far for: {}. If that is a typing mistake, tell the row again.",
-                    listed(single)
-                ));
-            }
-            _ => {}
-        }
-        if !unseen.is_empty() {
-            advice.push(format!(
-                "No answer yet for: {}. A class is not predicted until it has one; if you know an example, tell it.",
-                listed(unseen)
-            ));
-        }
-        if self.better_than_guessing == Some(false) {
-            advice.push(
-                "So far the model is no better than guessing. It may need more answers, or the columns may not \
-                 tell the classes apart."
-                    .into(),
-            );
-        }
-        advice
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut line = |label: &str, value: &str| writeln!(formatter, "{label:<10}{value}");
-        line("goal", &self.find.as_ref().map_or_else(|| self.goal(), |find| format!("find {find}")))?;
-        if let Some(stream) = &self.stream {
-            stream.lines().iter().try_for_each(|(label, value)| line(label, value))?;
-            line("answered", &grouped(self.answered))?;
-        } else if self.inputs.is_empty() {
-            line("answered", &format!("{} of {}", grouped(self.answered), counted(self.rows, "row")))?;
-        } else {
-            line("inputs", &listed(&self.inputs))?;
-            line("answered", &grouped(self.answered))?;
-        }
-        line("pending", &grouped(self.pending))?;
-        self.hits.map_or(Ok(()), |hits| line("hits", &grouped(hits)))?;
-        for (label, count) in [("skipped", self.skipped), ("failed", self.failed), ("runs", self.runs)] {
-            if count > 0 {
-                line(label, &grouped(count))?;
-            }
-        }
-        self.spend.iter().try_for_each(|spend| line("spent", &spend.line()))?;
-        self.best.iter().try_for_each(|best| line("best", &best.to_string()))?;
-        if !self.classes.is_empty() {
-            let count = |class: &ClassCount| format!("{} ({})", class.name, grouped(class.answered));
-            line("classes", &self.classes.iter().map(count).collect::<Vec<_>>().join(", "))?;
-        }
-        self.team.iter().flat_map(|team| team.lines()).try_for_each(|(label, value)| line(label, &value))?;
-        match (&self.model_error, &self.relies_on) {
-            (Some(error), _) => line("model", &format!("{}, which cannot be fitted: {error}", self.model))?,
-            (None, Some(relies_on)) => line("model", &format!("{}: {relies_on}", self.model))?,
-            (None, None) => line("model", &self.model)?,
-        }
-        line("strategy", &self.strategy)?;
-        self.version_space
-            .iter()
-            .flat_map(|it| it.lines())
-            .try_for_each(|(label, value)| line(label, &value))?;
-        self.outputs
-            .iter()
-            .flat_map(OutputStatus::lines)
-            .try_for_each(|(label, value)| line(label, &value))?;
-        self.stopping_lines().iter().try_for_each(|(label, value)| line(label, value))?;
-        if !self.advice.is_empty() {
-            writeln!(formatter, "\n{}", self.advice.join("\n"))?;
-        }
-        Ok(())
     }
 }

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Learner;
-use super::desk::{Refusal, name};
+use super::{Refusal, name};
 use crate::classes::Speller;
+use crate::learner::Learner;
 use crate::project::{Act, Entry, Ledger};
 use crate::replies::MOST_CLASSES;
 use crate::{Find, Hit, Result, Settings};
@@ -75,7 +75,7 @@ impl Learner {
     }
 
     /// The classes to choose among. A class of one letter or digit has that for its key.
-    pub(super) fn choices(&self) -> Vec<Choice> {
+    pub(in crate::learner) fn choices(&self) -> Vec<Choice> {
         let ledger = self.project.ledger();
         let (names, counts) = (offered(&self.settings, ledger), ledger.classes().collect::<HashMap<_, _>>());
         let (mut taken, few) = (HashSet::new(), names.len() <= KEYS.len());

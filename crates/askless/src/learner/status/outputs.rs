@@ -3,8 +3,8 @@
 use askless_core::regression::Assessment;
 use serde::Serialize;
 
-use super::Learner;
 use crate::Result;
+use crate::learner::Learner;
 use crate::wording::{aligned, listed, percent, rounded};
 
 /// How well one output is known.
@@ -61,7 +61,7 @@ pub struct Sobol {
 
 impl Learner {
     /// Each output with its count of answers alone.
-    pub(super) fn counted_outputs(&self) -> Vec<OutputStatus> {
+    pub(in crate::learner) fn counted_outputs(&self) -> Vec<OutputStatus> {
         let answers = self.project.ledger().answers();
         let output = |name: &str| OutputStatus {
             name: name.into(),
@@ -93,7 +93,7 @@ impl Learner {
     }
 
     /// Each output with all that is known of it.
-    pub(super) fn explained_outputs(&mut self) -> Result<Vec<OutputStatus>> {
+    pub(in crate::learner) fn explained_outputs(&mut self) -> Result<Vec<OutputStatus>> {
         let mut outputs = self.assessed_outputs()?;
         // With too few answers to judge the error, the indices would be the prior's.
         if outputs.iter().any(|output| output.error.is_some()) {

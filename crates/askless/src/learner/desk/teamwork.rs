@@ -6,7 +6,7 @@ use askless_core::{RowId, agreement};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Learner;
+use crate::learner::Learner;
 use crate::project::{Ledger, Standing, Verdict};
 use crate::wording::{counted, grouped, listed};
 
@@ -37,7 +37,7 @@ pub struct Labeller {
 
 impl Teamwork {
     /// The lines that `status` prints, each with its label.
-    pub(super) fn lines(&self) -> Vec<(&'static str, String)> {
+    pub(in crate::learner) fn lines(&self) -> Vec<(&'static str, String)> {
         let share = |labeller: &Labeller| format!("{} ({})", labeller.name, grouped(labeller.rows));
         let mut lines = vec![("labellers", listed(self.labellers.iter().map(share)))];
         if self.overlap + self.disagreements > 0 {
@@ -51,7 +51,7 @@ impl Teamwork {
 
 impl Learner {
     /// `None` until a named labeller has answered.
-    pub(super) fn teamwork(&self) -> Option<Teamwork> {
+    pub(in crate::learner) fn teamwork(&self) -> Option<Teamwork> {
         let ledger = self.project.ledger();
         let team = ledger.team();
         let answers = |row: &RowId| -> Vec<&Verdict> {

@@ -3,8 +3,8 @@
 use askless_core::regression::{Places, Sensitivity};
 use askless_data::{Role, Table};
 
-use super::{Learner, Sobol, numbers};
 use crate::Result;
+use crate::learner::{Learner, Sobol, numbers};
 
 /// A pool with more plain columns has no indices.
 const MOST_COLUMNS: usize = 40;
@@ -12,7 +12,7 @@ const PAIRS: usize = 1024;
 
 impl Learner {
     /// For each output, each input's indices if it has any.
-    pub(super) fn sobol(&mut self) -> Result<Vec<Vec<Sobol>>> {
+    pub(in crate::learner) fn sobol(&mut self) -> Result<Vec<Vec<Sobol>>> {
         let progress = self.measured(&[]);
         let (names, indices): (Vec<String>, _) = if self.project.is_space() {
             let names = self.settings.inputs.iter().map(|input| input.name.clone()).collect();
@@ -37,7 +37,7 @@ impl Learner {
     }
 
     /// The columns that a pool's model sees, if they are few, and all numbers, dates or categories.
-    pub(super) fn plain_columns(&mut self) -> Result<Vec<(String, Role)>> {
+    pub(in crate::learner) fn plain_columns(&mut self) -> Result<Vec<(String, Role)>> {
         let encoder = self.encoding()?.encoder;
         let used = encoder.readings().iter().filter(|reading| reading.role != Role::Ignored);
         let columns: Vec<_> = used.map(|reading| (reading.name.clone(), reading.role)).collect();
