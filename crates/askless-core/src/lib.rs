@@ -44,7 +44,7 @@ pub mod stream;
 mod testing;
 
 pub use error::{Error, Result};
-pub use features::{Block, Dense, Features, Kind, Matrix, Sparse, Storage, Summary, Tile};
+pub use features::{Block, Dense, Features, Kind, Matrix, Sparse, Storage, Summary, Tally, Tile};
 pub use interrupt::Interrupt;
 pub use learner::{Classifier, Explanation, Learner, Predictions};
 pub use model::versions::{Bracket, Survivors, Tolerance};
@@ -55,5 +55,5 @@ pub use model::{
 pub use numeric::Grid;
 pub use progress::{Answer, ClassId, Progress, RowId};
 pub use select::{Outputs, select};
-pub use source::Pool;
+pub use source::{Excerpt, Pool, Shortlist, Wanted};
 pub use strategy::{Guess, Question, Round, Score, Scorer, Strategy};

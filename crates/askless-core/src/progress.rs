@@ -23,7 +23,7 @@ impl RowId {
 pub struct ClassId(pub u32);
 
 /// A row and its class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     /// The row answered.
     pub row: RowId,
@@ -32,7 +32,7 @@ pub struct Answer {
 }
 
 /// The state of the log.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     /// The answers in force, in the order first told. A correction changes its entry in place.
     pub answers: Vec<Answer>,

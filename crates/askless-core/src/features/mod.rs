@@ -3,6 +3,7 @@
 mod growth;
 mod matrix;
 mod summary;
+mod tally;
 mod tile;
 
 use std::any::Any;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use matrix::{Dense, Matrix, Sparse, Storage};
 pub use summary::Summary;
+pub use tally::Tally;
 pub use tile::Tile;
 
 use crate::{Error, Result, RowId};

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::tally::{Sums, Tally, Total};
 use super::{Block, Dense, Features, Kind, Matrix, Sparse};
 use crate::geometry::{Entry, by_column};
-use crate::numeric::{Random, moments, vectorised};
+use crate::numeric::{Random, moments};
+use crate::{Error, Result};
 
-/// Rows summed at a time. Fixed, so that the sums do not depend on the number of threads.
-const CHUNK: usize = 8192;
 /// Rows sorted for the quantiles.
 const SAMPLE: usize = 2048;
 /// Intervals between the quantiles.
@@ -55,14 +55,38 @@ impl Summary {
     /// Summarises features that have at least one row. A value that is not finite makes
     /// [`is_finite`](Self::is_finite) false.
     pub(crate) fn of(features: &Features) -> Self {
-        let rows = features.rows();
-        let sample = Random::new(0).sample(rows, SAMPLE);
+        Self::from_sample(&Tally::of(features), features, &Self::sampled(features.rows(), SAMPLE))
+    }
+
+    /// The positions, ascending, of a uniform sample of `count` among so many `rows`. It holds every smaller one.
+    pub fn sampled(rows: usize, count: usize) -> Vec<usize> {
+        Random::new(0).sample(rows, count)
+    }
+
+    /// Summarises a pool that lies in pieces, from their merged `tally` and some of its rows: `known`, which
+    /// stand at these ascending `positions` and hold the [`sampled`](Self::sampled) 2,048.
+    pub fn of_pieces(tally: &Tally, known: &Features, positions: &[u32]) -> Result<Self> {
+        let find = |position: usize| {
+            positions.binary_search(&(position as u32)).ok().filter(|&at| at < known.rows())
+        };
+        let sample: Option<Vec<usize>> = Self::sampled(tally.rows, SAMPLE).into_iter().map(find).collect();
+        let sample = sample.filter(|sample| !sample.is_empty());
+        let sample = sample.ok_or_else(|| Error::Shape("a pool's summary needs its sampled rows".into()))?;
+        // Merging checks that the two have the same blocks.
+        Tally::of(&known.gather(&[])).merge(tally)?;
+        Ok(Self::from_sample(tally, known, &sample))
+    }
+
+    fn from_sample(&Tally { rows, ref blocks }: &Tally, features: &Features, sample: &[usize]) -> Self {
         let mut summary = Self { rows, columns: Vec::new(), parts: Vec::new() };
-        for &Block { kind, ref matrix, .. } in features.blocks() {
-            let (sparse, variance) = match matrix {
-                Matrix::Sparse(sparse) => (true, sparse_variance(sparse, &sample)),
-                Matrix::Dense(dense) => {
-                    let columns = columns(kind, dense, &sample);
+        for (&Block { kind, ref matrix, .. }, total) in features.blocks().iter().zip(blocks) {
+            let (sparse, variance) = match (matrix, total) {
+                (Matrix::Sparse(sparse), Total::Sparse(squares)) => {
+                    (true, sparse_variance(squares / rows as f64, sparse, sample))
+                }
+                (Matrix::Sparse(_), _) | (_, Total::Sparse(_)) => continue,
+                (Matrix::Dense(dense), Total::Dense(sums)) => {
+                    let columns = columns(kind, sums, rows, (dense, sample));
                     let variance = columns.iter().map(|column| column.deviation.powi(2)).sum();
                     summary.columns.extend(columns);
                     (false, variance)
@@ -96,7 +120,8 @@ impl Summary {
     }
 }
 
-fn sparse_variance(sparse: &Sparse, sample: &[usize]) -> f64 {
+/// `squares` is the mean over the rows of the sum of their squared values.
+fn sparse_variance(squares: f64, sparse: &Sparse, sample: &[usize]) -> f64 {
     let mut entries: Vec<Entry> = Vec::new();
     for &row in sample {
         let (indices, values) = sparse.row(row);
@@ -107,59 +132,20 @@ fn sparse_variance(sparse: &Sparse, sample: &[usize]) -> f64 {
     };
     let means: f64 =
         by_column(entries).chunk_by(|a, b| a.column == b.column).map(|column| mean(column).powi(2)).sum();
-    let squares =
-        sparse.values().iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() / sparse.rows() as f64;
     // The means come from a sample, so keep their error from cancelling the whole.
     (squares - means).max(0.01 * squares)
 }
 
-/// Sums of differences from the first row, which keeps a large offset from cancelling the variance.
-struct Sums {
-    first: Vec<f64>,
-    second: Vec<f64>,
-    low: Vec<f32>,
-    high: Vec<f32>,
-}
-
-fn sums(values: &[f32], origin: &[f32]) -> Sums {
-    let width = origin.len();
-    let (mut first, mut second) = (vec![0.0; width], vec![0.0; width]);
-    let (mut low, mut high) = (origin.to_vec(), origin.to_vec());
-    vectorised(
-        #[inline(always)]
-        || {
-            for row in values.chunks_exact(width) {
-                for (((&value, &origin), first), second) in
-                    row.iter().zip(origin).zip(&mut first).zip(&mut second)
-                {
-                    let difference = f64::from(value) - f64::from(origin);
-                    *first += difference;
-                    *second += difference * difference;
-                }
-                for ((&value, low), high) in row.iter().zip(&mut low).zip(&mut high) {
-                    *low = if value < *low { value } else { *low };
-                    *high = if value > *high { value } else { *high };
-                }
-            }
-        },
-    );
-    Sums { first, second, low, high }
-}
-
-fn columns(kind: Kind, dense: &Dense, sample: &[usize]) -> Vec<Column> {
-    let (origin, rows) = (dense.row(0), dense.rows() as f64);
-    let chunks = dense.values().par_chunks(CHUNK * dense.columns());
-    let chunks: Vec<Sums> = chunks.map(|values| sums(values, origin)).collect();
+fn columns(kind: Kind, sums: &Sums, rows: usize, (dense, sample): (&Dense, &[usize])) -> Vec<Column> {
     let sample: Vec<&[f32]> = sample.iter().map(|&row| dense.row(row)).collect();
     let column = |index: usize| {
-        let shift = chunks.iter().map(|sums| sums.first[index]).sum::<f64>() / rows;
-        let square = chunks.iter().map(|sums| sums.second[index]).sum::<f64>() / rows;
+        let (shift, square) = (sums.first[index] / rows as f64, sums.second[index] / rows as f64);
         let column = Column {
             kind,
-            mean: f64::from(origin[index]) + shift,
+            mean: f64::from(sums.origin[index]) + shift,
             deviation: (square - shift * shift).max(0.0).sqrt(),
-            low: chunks.iter().map(|sums| sums.low[index]).fold(f32::MAX, f32::min),
-            high: chunks.iter().map(|sums| sums.high[index]).fold(f32::MIN, f32::max),
+            low: sums.low[index],
+            high: sums.high[index],
             tamed: false,
             ranks: Vec::new(),
         };

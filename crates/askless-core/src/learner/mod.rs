@@ -105,6 +105,13 @@ impl Learner {
 
     /// `count` rows that are not answered, pending or skipped; fewer only when those run out.
     pub fn ask(&mut self, progress: &Progress, count: usize) -> Result<Vec<Question>> {
+        self.ask_among(&self.pool.clone(), progress, count)
+    }
+
+    /// The same from a pool that starts with this one's rows, such as a longer [`Excerpt`](crate::Excerpt), with
+    /// the model of this one. If it is an excerpt, it must hold `count` open rows unless the whole has fewer.
+    pub fn ask_among(&mut self, pool: &Pool, progress: &Progress, count: usize) -> Result<Vec<Question>> {
+        pool.check_extends(&self.pool)?;
         let history = History::new(progress, self.pool.rows())?;
         // Until a search has a hit, a model of the other classes cannot guide it.
         let known = history.names.len() > 1 && history.wanted.is_some() == progress.wanted.is_some();
@@ -115,10 +122,11 @@ impl Learner {
         if let (Some(targets), None) = (&self.targets, &self.focus) {
             self.focus = Some(Focus::new(&self.pool, targets, self.seed, &self.interrupt)?);
         }
-        let narrowed = self.focus.as_ref().map(|focus| focus.narrow(progress, self.pool.rows(), count));
+        let narrowed = self.focus.as_ref().map(|focus| focus.narrow(progress, pool.rows(), count));
         let progress = narrowed.as_ref().unwrap_or(progress);
         let model = self.fit.as_ref().filter(|_| informed).map(|fit| &*fit.model);
-        let mut round = Round::new(self.training(&history, history.rows.len()), model, progress);
+        let mut round =
+            Round::new(Training { pool, ..self.training(&history, history.rows.len()) }, model, progress);
         self.strategy.choose(&mut round, count)?;
         let picked = &round.taken()[history.rows.len() + progress.pending.len()..];
         let expected = model.map(|_| round.probabilities(picked)).transpose()?;

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use super::Excerpt;
 use crate::{Error, Features, Kind, Result, RowId, Summary, Tile};
 
 /// Finite features and their statistics. Cloning shares both.
 #[derive(Clone, Debug)]
 pub struct Pool {
-    features: Features,
-    summary: Arc<Summary>,
+    pub(super) features: Features,
+    pub(super) summary: Arc<Summary>,
+    pub(super) excerpt: Option<Arc<Excerpt>>,
 }
 
 impl Pool {
@@ -42,7 +44,7 @@ impl Pool {
         {
             return Err(Error::Shape("the summary is of another pool".into()));
         }
-        Ok(Self { features, summary: Arc::new(summary) })
+        Ok(Self { features, summary: Arc::new(summary), excerpt: None })
     }
 
     /// The rows.
@@ -62,7 +64,11 @@ impl Pool {
 
     /// The blocks at these positions, which ascend.
     pub(crate) fn only(&self, blocks: &[usize]) -> Self {
-        Self { features: self.features.only(blocks), summary: Arc::new(self.summary.only(blocks)) }
+        Self {
+            features: self.features.only(blocks),
+            summary: Arc::new(self.summary.only(blocks)),
+            excerpt: self.excerpt.clone(),
+        }
     }
 
     /// The number of rows.

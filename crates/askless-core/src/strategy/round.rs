@@ -4,7 +4,7 @@ use super::Score;
 use super::score::margin::Margin;
 use crate::geometry::{Points, View};
 use crate::numeric::{Random, mix};
-use crate::source::{Candidate, Closed, best_rows, map_tiles};
+use crate::source::{Candidate, Closed, Scan, map_tiles};
 use crate::{ClassId, Error, Grid, Interrupt, Model, Pool, Progress, Result, RowId, Training};
 
 /// A row to answer.
@@ -83,7 +83,7 @@ impl<'a> Round<'a> {
     }
 
     pub(crate) fn open_count(&self) -> usize {
-        self.pool.rows() - self.closed.count()
+        self.pool.whole_rows() - self.closed.count()
     }
 
     /// Asks an open row.
@@ -109,17 +109,17 @@ impl<'a> Round<'a> {
     /// Up to `count` open rows drawn uniformly, in the order drawn.
     pub(crate) fn draw(&mut self, count: usize) -> Vec<RowId> {
         let count = count.min(self.open_count());
-        let order = self.random.shuffled(self.pool.rows()).map(|row| RowId(row as u32));
-        order.filter(|&row| !self.closed.contains(row)).take(count).collect()
+        self.pool
+            .first_open(self.random.shuffled(self.pool.whole_rows()), count, |row| !self.closed.contains(row))
     }
 
     /// Every open row in order if there are at most `count`, or else a sorted uniform sample.
     pub(crate) fn sample(&mut self, count: usize) -> Vec<RowId> {
-        if self.open_count() <= count {
-            return RowId::range(0..self.pool.rows()).into_iter().filter(|&row| self.is_open(row)).collect();
+        if self.open_count() <= count.min(self.pool.most_drawn()) {
+            return self.pool.first_open(0..self.pool.whole_rows(), count, |row| self.is_open(row));
         }
         let mut rows = self.draw(count);
-        rows.sort_unstable();
+        rows.sort_unstable_by_key(|&row| self.pool.position(row));
         rows
     }
 
@@ -156,7 +156,11 @@ impl<'a> Round<'a> {
 
     fn rank(&self, score: &dyn Score, among: Option<&[RowId]>, wanted: usize) -> Result<Vec<Candidate>> {
         let size = score.tile_rows().max(self.model.map_or(0, Model::tile_rows));
-        best_rows(self, &*score.prepare(self)?, size, among, wanted)
+        // A copy of a hit teaches nothing either, but it is another hit.
+        let spent = self.taken.iter().enumerate().filter(|&(at, _)| !self.is_hit(at));
+        let known = &spent.map(|(_, &row)| self.pool.features().fingerprint(row)).collect();
+        let (scorer, Self { closed, seed, interrupt, .. }) = (&*score.prepare(self)?, self);
+        Scan { scorer, size, closed, known, seed: *seed, interrupt }.best(self.pool, among, wanted)
     }
 
     /// The model's class probabilities for any rows of the pool.

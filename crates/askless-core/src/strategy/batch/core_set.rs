@@ -54,7 +54,7 @@ pub(super) fn traverse(
     let (pool, rows) = (round.pool, &shortlist.rows);
     let (mut centres, mut seen) = (Centres::new(round.taken()), Seen::new(round));
     let unknown = |(row, position): (&RowId, u32)| {
-        let tie = mix(round.seed, row.0.into()) as u32;
+        let tie = mix(round.seed, pool.position(*row).into()) as u32;
         Bound { distance: f32::INFINITY.to_bits(), tie, position, met: 0 }
     };
     let mut stale: Vec<Bound> = rows.iter().zip(0..).map(unknown).collect();
