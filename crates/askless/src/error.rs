@@ -182,9 +182,3 @@ impl Error {
         |cause| Self::File { path: path.into(), cause }
     }
 }
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Log { cause: error.to_string() }
-    }
-}

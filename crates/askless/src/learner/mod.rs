@@ -104,7 +104,7 @@ impl Learner {
     }
 
     fn assemble(mut settings: Settings, mut project: Project) -> Result<Self> {
-        project.lay_out(&settings.dimensions())?;
+        project.lay_out(&settings)?;
         let terms = Terms::new(&settings, (!project.is_space()).then(|| project.pool()))?;
         let (rows, interrupt) = (project.pool().rows(), Interrupt::default());
         settings.interrupt = interrupt.clone();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use askless_core::RowId;
 
+use super::parts::Imprint;
 use super::passage::{Kept, Offering};
 use super::team::Deed;
 use super::trail::Freeze;
@@ -71,6 +72,12 @@ pub(crate) enum Event {
     Desk(Deed),
 }
 
+impl Event {
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Answered { .. } | Self::Measured(_))
+    }
+}
+
 /// Each input's value by its name. They are text, so that they outlast any change of the settings.
 pub(crate) type Point = BTreeMap<String, String>;
 
@@ -127,6 +134,10 @@ pub(crate) struct Entry {
 pub(crate) struct Logged {
     pub id: ActId,
     pub time: String,
+    /// Of the part that it added to the pool.
+    pub part: Option<Imprint>,
+    /// Whether it matches its checksum.
+    pub is_intact: bool,
     /// Whether a later act took it back.
     pub undone: bool,
     pub entry: Entry,

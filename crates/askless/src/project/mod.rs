@@ -7,31 +7,36 @@ mod folder;
 mod ledger;
 mod levels;
 mod log;
+mod parts;
 mod passage;
+mod survey;
 mod team;
 mod trail;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use askless_core::RowId;
 use askless_data::Table;
 
 pub(crate) use cache::Cache;
 pub(crate) use draft::Draft;
 pub(crate) use entry::{Act, ActId, Asked, Entry, Event, Measurement, Point, Ran};
-pub(crate) use folder::Folder;
+pub(crate) use folder::{Folder, sync_folder};
 pub(crate) use ledger::{Answered, Ledger, Standing};
-use log::Log;
+use log::Annex;
+pub(crate) use log::Log;
 pub use log::{FORMAT_VERSION, login_name};
+use parts::Imprint;
+pub(crate) use parts::Part;
 pub(crate) use passage::{Cells, Kept, Moment, Offering};
+pub(crate) use survey::Survey;
 pub(crate) use team::{Deed, Lease, Voices};
 pub use team::{Note, Opinion, Verdict};
 pub(crate) use trail::{Departure, Freeze, Labels, Trace};
 
-use crate::{Error, Input, Region, Result, Settings, points};
-
-/// What messages call the pool's rows once they are in the project.
-const POOL: &str = "the pool";
+use crate::{Input, Region, Result, Settings, points};
 
 pub(crate) struct Project {
     folder: Option<Folder>,
@@ -41,6 +46,10 @@ pub(crate) struct Project {
     pool: Table,
     /// A space's inputs, once the settings have been read.
     inputs: Vec<Input>,
+    /// A pool's column of ids, once the settings have been read.
+    id: Option<String>,
+    /// `askless.toml` as it was read, until the log is known to have it.
+    settings: Option<String>,
     /// In memory, the pool as this project or a twin last extended it.
     extended: Arc<Mutex<Option<Table>>>,
 }
@@ -49,7 +58,7 @@ impl Project {
     /// A project in memory, of a pool or else of a space. `entry` holds the answers that came with the rows.
     pub fn in_memory(pool: Option<&Table>, entry: &Entry) -> Result<Self> {
         let mut log = Log::create(None)?;
-        log.write()?.commit(entry)?;
+        log.write()?.commit(entry, &Annex::default())?;
         let pool = pool.cloned().map_or_else(|| points::table(&[], &[]), Ok)?;
         let mut project = Self::of(None, log, Ledger::default(), pool);
         project.refresh()?;
@@ -65,19 +74,21 @@ impl Project {
         entry: &Entry,
     ) -> Result<Self> {
         Folder::create(path, toml, |folder| {
-            let first = folder.part(&part_name(0));
-            if let Some((pool, draft)) = pool
-                && !draft.is_some_and(|draft| draft.place(&first))
-            {
-                askless_data::write_part(pool, &first)?;
+            let mut annex = Annex { settings: Some(toml), ..Annex::default() };
+            if let Some((pool, draft)) = pool {
+                if !draft.is_some_and(|draft| draft.place(&folder.part(0))) {
+                    askless_data::write_part(pool, &folder.part(0))?;
+                }
+                annex.part = Some(Imprint::of(&folder.part(0))?);
+                annex.names = names(pool, settings.id.as_deref(), entry).unwrap_or_default();
             }
             if let Some(rows) = &settings.test {
-                crate::write(rows, folder.root().join(Folder::TEST))?;
+                askless_data::write_part(rows, &folder.root().join(Folder::TEST))?;
             }
             if let Region::Table(rows) = &settings.region {
-                crate::write(rows, folder.root().join(Folder::REGION))?;
+                askless_data::write_part(rows, &folder.root().join(Folder::REGION))?;
             }
-            Log::create(Some(&folder.log()))?.write()?.commit(entry)
+            Log::create(Some(&folder.log()))?.write()?.commit(entry, &annex)
         })?;
         Self::open(path)
     }
@@ -90,19 +101,29 @@ impl Project {
         let pool = match ledger.parts() {
             0 if ledger.is_stream() => ledger.passage().rows(),
             0 => points::table(&[], &[]),
-            _ => open_pool(&folder, &ledger),
+            _ => parts::open(&folder, ledger.each_part()),
         }?;
-        Ok(Self::of(Some(folder), log, ledger, pool))
+        let settings = std::fs::read_to_string(Folder::settings_in(folder.root())).ok();
+        Ok(Self { settings, ..Self::of(Some(folder), log, ledger, pool) })
     }
 
     fn of(folder: Option<Folder>, log: Log, ledger: Ledger, pool: Table) -> Self {
-        Self { folder, log, ledger, pool, inputs: Vec::new(), extended: Arc::default() }
+        Self {
+            folder,
+            log,
+            ledger,
+            pool,
+            inputs: Vec::new(),
+            id: None,
+            settings: None,
+            extended: Arc::default(),
+        }
     }
 
     /// The same project, for another thread to work on as another process would.
     pub fn twin(&self) -> Result<Self> {
         let mut twin = Self::of(self.folder.clone(), self.log.twin()?, Ledger::default(), self.pool.clone());
-        twin.extended = Arc::clone(&self.extended);
+        (twin.extended, twin.settings) = (Arc::clone(&self.extended), self.settings.clone());
         twin.refresh().map(|()| twin)
     }
 
@@ -116,11 +137,13 @@ impl Project {
         self.log.release().inspect_err(|_| self.ledger = Ledger::default())
     }
 
-    /// Gives a space the inputs that are the columns of its points.
-    pub fn lay_out(&mut self, inputs: &[Input]) -> Result<()> {
+    /// Gives a space the inputs that are the columns of its points, and a pool its column of ids.
+    pub fn lay_out(&mut self, settings: &Settings) -> Result<()> {
         if self.is_space() {
-            self.inputs = inputs.into();
-            self.pool = points::table(inputs, self.ledger.points())?;
+            self.inputs = settings.dimensions();
+            self.pool = points::table(&self.inputs, self.ledger.points())?;
+        } else if self.folder.is_some() && !self.ledger.is_stream() {
+            self.id.clone_from(&settings.id);
         }
         Ok(())
     }
@@ -137,7 +160,7 @@ impl Project {
         } else if self.pool.rows() != self.ledger.rows() {
             match &self.folder {
                 _ if self.is_space() => self.pool = points::table(&self.inputs, self.ledger.points())?,
-                Some(folder) => self.pool = open_pool(folder, &self.ledger)?,
+                Some(folder) => self.pool = parts::open(folder, self.ledger.each_part())?,
                 None => {
                     let extended = self.extended.lock().unwrap_or_else(PoisonError::into_inner);
                     self.pool = extended.as_ref().unwrap_or(&self.pool).clone();
@@ -149,10 +172,26 @@ impl Project {
 
     /// Lets `decide` see the latest ledger, with other writers kept out, and logs the entry that it gives.
     pub fn record<T>(&mut self, decide: impl FnOnce(&Ledger) -> Result<(Option<Entry>, T)>) -> Result<T> {
+        self.record_over(None, |ledger| decide(ledger).map(|(entry, outcome)| (entry, None, outcome)))
+    }
+
+    /// The same for an entry that may come with a new part, and name rows of a pool `longer` than the present one.
+    fn record_over<T>(
+        &mut self,
+        longer: Option<&Table>,
+        decide: impl FnOnce(&Ledger) -> Result<(Option<Entry>, Option<Imprint>, T)>,
+    ) -> Result<T> {
         let transaction = self.log.write()?;
         self.ledger.catch_up(&transaction)?;
-        let (entry, outcome) = decide(&self.ledger)?;
-        entry.map_or(Ok(()), |entry| transaction.commit(&entry))?;
+        let (entry, part, outcome) = decide(&self.ledger)?;
+        let Some(entry) = entry else { return Ok(outcome) };
+        if self.settings.is_some() && self.settings == transaction.settings()? {
+            self.settings = None;
+        }
+        // An answer is never refused for want of its id.
+        let names = names(longer.unwrap_or(&self.pool), self.id.as_deref(), &entry).unwrap_or_default();
+        transaction.commit(&entry, &Annex { part, names, settings: self.settings.as_deref() })?;
+        self.settings = None;
         Ok(outcome)
     }
 
@@ -165,22 +204,30 @@ impl Project {
     ) -> Result<Option<T>> {
         let (folder, known) = (self.folder.clone(), self.pool.rows());
         let longer = Table::concat(&[self.pool.clone(), rows.clone()])?;
-        let outcome = self.record(|ledger| {
+        let outcome = self.record_over(Some(&longer), |ledger| {
             if ledger.rows() != known {
-                return Ok((None, None));
+                return Ok((None, None, None));
             }
             let (entry, outcome) = decide(ledger)?;
             // A part counts only once it is logged; one left by a kill is replaced by the next.
-            if let Some(folder) = &folder {
-                askless_data::write_part(rows, &folder.part(&part_name(ledger.parts())))?;
-            }
-            Ok((Some(entry), Some(outcome)))
+            let write = |folder: &Folder| {
+                let path = folder.part(ledger.parts());
+                askless_data::write_part(rows, &path)?;
+                Imprint::of(&path)
+            };
+            Ok((Some(entry), folder.as_ref().map(write).transpose()?, Some(outcome)))
         })?;
-        if folder.is_none() {
+        if folder.is_none() && outcome.is_some() {
             *self.extended.lock().unwrap_or_else(PoisonError::into_inner) = Some(longer.clone());
             self.pool = longer;
         }
         Ok(outcome)
+    }
+
+    /// Reads the pool's files whole, to see that they hold the rows as they came.
+    pub fn verify_pool(&self) -> Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        self.ledger.each_part().iter().try_for_each(|part| part.verify(folder))
     }
 
     pub fn folder(&self) -> Option<&Folder> {
@@ -206,22 +253,22 @@ impl Project {
     pub fn cache(&self) -> Cache {
         Cache::new(self.folder.as_ref().map(Folder::cache)).keyed(&(
             self.ledger.started(),
-            self.ledger.parts(),
+            self.ledger.each_part(),
             self.ledger.passage().moments.len(),
         ))
     }
 }
 
-fn part_name(part: usize) -> String {
-    format!("part-{part:04}.arrow")
-}
-
-fn open_pool(folder: &Folder, ledger: &Ledger) -> Result<Table> {
-    let paths: Vec<_> = (0..ledger.parts()).map(|part| folder.part(&part_name(part))).collect();
-    let pool = askless_data::open_parts(POOL, &paths)?;
-    if pool.rows() != ledger.rows() {
-        let cause = format!("it holds {} rows, and the log expects {}", pool.rows(), ledger.rows());
-        return Err(Error::Damaged { path: folder.part(""), cause });
+/// The ids, in the column `id`, of the rows that an entry answers.
+fn names(pool: &Table, id: Option<&str>, entry: &Entry) -> Option<HashMap<RowId, String>> {
+    let column = pool.find(id?)?;
+    let rows: Vec<RowId> =
+        entry.events.iter().filter(|(_, event)| event.is_answer()).map(|(row, _)| *row).collect();
+    // Taking rows copies all their columns, which pays only for a few.
+    if 16 * rows.len() > pool.rows() {
+        let ids = pool.text(column).ok()?;
+        return Some(rows.into_iter().map(|row| (row, ids.get(row.index()).into())).collect());
     }
-    Ok(pool)
+    let ids = crate::ids::take(pool, &rows).ok()?.text(column).ok()?;
+    Some(rows.into_iter().zip(ids.iter().map(Into::into)).collect())
 }

@@ -14,7 +14,7 @@ use crate::Result;
 const ROWS: &str = "the stream";
 
 /// Some rows have passed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Offering {
     /// Those of the rows that it keeps, the id first.
     pub columns: Vec<(String, Cells)>,
@@ -24,13 +24,14 @@ pub(crate) struct Offering {
 
 /// The type that a column came in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Cells {
     Whole,
     Real,
     Text,
 }
 
-/// A row that is kept.
+/// A row that is kept. It is stored as JSON, so these names and its moment's are part of the format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kept {
     pub cells: Vec<String>,
@@ -72,9 +73,7 @@ impl Passage {
         entry: &mut Entry,
         is_answered: impl Fn(RowId) -> bool,
     ) -> Result<()> {
-        let corrects = |(row, event): &(RowId, Event)| {
-            matches!(event, Event::Answered { .. } | Event::Measured(_)) && is_answered(*row)
-        };
+        let corrects = |(row, event): &(RowId, Event)| event.is_answer() && is_answered(*row);
         let offering = match &entry.act {
             Act::Offer(offering) => offering,
             act => {

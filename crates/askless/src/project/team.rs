@@ -63,7 +63,8 @@ pub struct Note {
     pub text: String,
 }
 
-/// What a labeller did to a row, apart from any change to its answer.
+/// What a labeller did to a row, apart from any change to its answer. It is stored as JSON, so these names and
+/// a verdict's are part of the format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Deed {

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use askless_core::RowId;
-use serde::{Deserialize, Serialize};
 
 use super::entry::{Act, Entry, Event};
 
 /// The start of an audit.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Freeze {
     /// As the settings had it.
     pub confidence: f64,
@@ -22,7 +21,7 @@ pub(crate) struct Freeze {
 }
 
 /// The model's class for every row of the pool.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Labels {
     pub classes: Vec<String>,
     /// Positions among those.

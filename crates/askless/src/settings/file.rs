@@ -74,6 +74,14 @@ fn flags(value: Option<&Value>) -> Vec<String> {
     }
 }
 
+/// A table that a setting names: one that `init` has kept, or the user's own file.
+fn table(project: &Path, file: &str) -> Result<Table> {
+    match file {
+        Folder::TEST | Folder::REGION => Ok(askless_data::open_parts(file, &[project.join(file)])?),
+        _ => crate::read(project.join(file)),
+    }
+}
+
 impl Keys {
     fn into_settings(self, project: &Path) -> Result<Settings> {
         let input = |(name, values): (String, Value)| match &values {
@@ -85,7 +93,7 @@ impl Keys {
             Some(Value::Table(parts)) => Region::Inputs(
                 parts.iter().map(|(name, part)| (name.clone(), flags(Some(part)).join(","))).collect(),
             ),
-            file => crate::read(project.join(flags(file.as_ref()).concat()))
+            file => table(project, &flags(file.as_ref()).concat())
                 .map(Region::Table)
                 .map_err(|error| Error::mismatch("region", error))?,
         };
@@ -140,7 +148,7 @@ impl Keys {
             stop,
             test: self
                 .test
-                .map(|file| crate::read(project.join(file)))
+                .map(|file| table(project, &file))
                 .transpose()
                 .map_err(|error| Error::mismatch("test", error))?,
             id: self.id,
