@@ -49,6 +49,10 @@ impl ClassTable {
         class
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.numbers.contains_key(name)
+    }
+
     pub fn name(&self, class: ClassId) -> &str {
         &self.names[class.0 as usize]
     }

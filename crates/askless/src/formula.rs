@@ -2,14 +2,15 @@
 //!
 //! `^` binds tightest and to the right, so `-2^2` is −4 and `2^3^2` is 512. A comparison in brackets is 1 or 0.
 
-use std::iter::Peekable;
-use std::vec::IntoIter;
+use std::collections::VecDeque;
 
 use crate::settings::number;
 
 /// The most brackets, signs and powers within each other, and the most parts of a formula.
 const DEEPEST: usize = 64;
 const LONGEST: usize = 2048;
+/// Each link of a chain of comparisons has its own copy of the names, so their length counts too.
+const MOST_BYTES: usize = 32_768;
 
 /// The value of a name.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -152,6 +153,9 @@ impl Formula {
 }
 
 fn tokens(mut text: &str) -> Result<Vec<Token>, String> {
+    if text.len() > MOST_BYTES {
+        return Err(format!("it has more than {MOST_BYTES} bytes"));
+    }
     let mut tokens = Vec::new();
     while let Some(first) = {
         text = text.trim_start();
@@ -193,7 +197,7 @@ fn tokens(mut text: &str) -> Result<Vec<Token>, String> {
 }
 
 struct Parser {
-    tokens: Peekable<IntoIter<Token>>,
+    tokens: VecDeque<Token>,
     names: Vec<String>,
     uses: Vec<(usize, Option<String>)>,
     depth: usize,
@@ -201,23 +205,18 @@ struct Parser {
 
 impl Parser {
     fn new(text: &str) -> Result<Self, String> {
-        Ok(Self {
-            tokens: tokens(text)?.into_iter().peekable(),
-            names: Vec::new(),
-            uses: Vec::new(),
-            depth: 0,
-        })
+        Ok(Self { tokens: tokens(text)?.into(), names: Vec::new(), uses: Vec::new(), depth: 0 })
     }
 
     fn finish(mut self, root: Node) -> Result<Formula, String> {
-        match self.tokens.next() {
+        match self.tokens.pop_front() {
             None => Ok(Formula { root, names: self.names, uses: self.uses }),
             extra => Err(misplaced(extra)),
         }
     }
 
     fn take(&mut self, sign: &'static str) -> bool {
-        self.tokens.next_if_eq(&Token::Sign(sign)).is_some()
+        self.tokens.pop_front_if(|next| *next == Token::Sign(sign)).is_some()
     }
 
     fn take_one_of(&mut self, table: &[(&'static str, Binary)]) -> Option<(&'static str, Binary)> {
@@ -233,11 +232,15 @@ impl Parser {
 
     /// `name == "text"` or `name != "text"`, if that comes next.
     fn text_test(&mut self) -> Result<Option<Node>, String> {
-        let next: Vec<Token> = self.tokens.clone().take(3).collect();
-        let [Token::Name(name), Token::Sign(sign), Token::Text(text)] = &next[..] else { return Ok(None) };
-        self.tokens.nth(2);
-        let test = Node::Is(self.position(name.clone(), Some(text.clone())), text.clone());
-        match *sign {
+        let (Some(Token::Name(name)), Some(&Token::Sign(sign)), Some(Token::Text(text))) =
+            (self.tokens.front(), self.tokens.get(1), self.tokens.get(2))
+        else {
+            return Ok(None);
+        };
+        let (name, text) = (name.clone(), text.clone());
+        self.tokens.drain(..3);
+        let test = Node::Is(self.position(name, Some(text.clone())), text.clone());
+        match sign {
             "==" => Ok(Some(test)),
             "!=" => Ok(Some(Node::Unary(|is| 1.0 - is, test.into()))),
             _ => Err(format!("\"{text}\" can only be compared by == or !=")),
@@ -287,14 +290,14 @@ impl Parser {
     }
 
     fn atom(&mut self) -> Result<Node, String> {
-        let node = match self.tokens.next() {
+        let node = match self.tokens.pop_front() {
             Some(Token::Number(value)) => return Ok(Node::Number(value)),
             Some(Token::Name(name)) if self.take("(") => self.call(&name)?,
             Some(Token::Name(name)) => return Ok(Node::Name(self.position(name, None))),
             Some(Token::Sign("(")) => self.comparison()?,
             other => return Err(misplaced(other)),
         };
-        if self.take(")") { Ok(node) } else { Err(misplaced(self.tokens.next())) }
+        if self.take(")") { Ok(node) } else { Err(misplaced(self.tokens.pop_front())) }
     }
 
     fn call(&mut self, name: &str) -> Result<Node, String> {

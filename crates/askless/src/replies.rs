@@ -139,6 +139,12 @@ impl Replies {
         if self.classes.len() > MOST_CLASSES || is_measurement {
             return Err(self.too_many_classes(table, name, answers));
         }
+        let all = self.classes.len() + known.iter().filter(|class| !self.classes.has(class)).count();
+        if all > MOST_CLASSES {
+            let problem =
+                format!("{} would make {all}, more than the limit of {MOST_CLASSES}", table.source());
+            return Err(Error::mismatch("classes", problem));
+        }
         let gap = self.classes.names().find(|class| is_blank(class) && !known.contains(class));
         self.notes.extend(gap.map(|class| {
             format!(

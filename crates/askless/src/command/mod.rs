@@ -136,6 +136,11 @@ impl Prepared<'_> {
             (End::Interrupted, _) => return Err(askless_core::Error::Interrupted.into()),
             (End::TimedOut(limit), _) => format!("it ran out of time after {limit:?}"),
             (End::Exited(status), _) if !status.success() => format!("it ended with {status}"),
+            (End::Exited(_), None)
+                if fs::metadata(folder.join(OUTPUT)).is_ok_and(|log| log.len() > TAIL_BYTES) =>
+            {
+                format!("its last line is not within the last {TAIL_BYTES} bytes of its output")
+            }
             (End::Exited(_), None) => "it printed nothing".into(),
             (End::Exited(_), Some(line)) => {
                 let object = line.starts_with('{').then(|| serde_json::from_str(&line).ok()).flatten();

@@ -11,6 +11,7 @@ use crate::{Error, Result};
 impl Settings {
     /// Checks all that can be checked without the pool, and drops stray spaces around names.
     pub fn check(&mut self) -> Result<()> {
+        self.check_limits()?;
         let crossing = self.threshold.iter_mut().map(|(name, _)| name);
         for name in self
             .classify

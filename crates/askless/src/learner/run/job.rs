@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::classes::Speller;
 use crate::project::{Event, Measurement};
-use crate::settings::number;
+use crate::settings::{MOST_OUTPUTS, number};
 use crate::{ClassType, Error, Result, Settings, in_threads, names};
 
 /// A question for the oracle.
@@ -198,5 +198,13 @@ fn measurements_in(answer: &Value, settings: &Settings) -> std::result::Result<V
         let noise = object.get(&names::noise(output)).and_then(number_in).filter(|noise| *noise >= 0.0);
         Some(Event::Measured(Measurement { output: output.clone(), value: number_in(value)?, noise }))
     };
+    // Each may come with its noise.
+    if object.len() > 2 * MOST_OUTPUTS {
+        return Err(format!(
+            "its answer has {} keys, more than the limit of {}",
+            object.len(),
+            2 * MOST_OUTPUTS
+        ));
+    }
     Ok(object.iter().filter_map(measured).collect())
 }
