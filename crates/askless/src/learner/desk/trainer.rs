@@ -1,5 +1,6 @@
 //! The thread that fits the model and keeps questions ready, so that no labeller waits for it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use askless_core::RowId;
 use super::board::Board;
 use super::leases::{Hands, now};
 use super::worker::Job;
-use crate::project::{Act, ActId, Entry, Standing};
+use crate::project::{Act, ActId, Entry, Event, Standing};
 use crate::{Learner, Result};
 
 /// How often it looks for what other processes have recorded, and for leases that have expired.
@@ -22,6 +23,8 @@ const MOST_HINTS: usize = 4000;
 pub(super) struct Trainer {
     learner: Learner,
     board: Arc<Board>,
+    /// The rows that it has asked about.
+    asked: BTreeSet<RowId>,
     /// The state of the log at which asking last gave too little. It is not tried again until that changes.
     gave_up: Option<ActId>,
     /// The state of the log that the status is of.
@@ -34,14 +37,22 @@ pub(super) struct Trainer {
 impl Trainer {
     pub fn new(learner: Learner, board: Arc<Board>) -> Self {
         let (status_time, status_due) = (Duration::ZERO, Instant::now() + GLANCE);
-        Self { learner, board, gave_up: None, reported: None, status_time, status_due }
+        Self {
+            learner,
+            board,
+            asked: BTreeSet::new(),
+            gave_up: None,
+            reported: None,
+            status_time,
+            status_due,
+        }
     }
 
     pub fn serve(mut self, queue: &Receiver<Job>) {
         let mut patience = Duration::ZERO;
         loop {
             let first = match queue.recv_timeout(patience) {
-                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Disconnected) => return self.withdraw(),
                 first => first.ok(),
             };
             self.board.lock().busy_since = Some(Instant::now());
@@ -56,6 +67,22 @@ impl Trainer {
             self.board.lock().busy_since = None;
             patience = if worked { Duration::ZERO } else { GLANCE };
         }
+    }
+
+    /// Cancels the questions that it kept ready and nobody holds. They would spend budget, and be stale by the
+    /// next session. An audit's stay, since they would only be asked again.
+    fn withdraw(mut self) {
+        // If this fails they stay pending, as after a kill, which loses nothing.
+        let _ = self.learner.project.record(|ledger| {
+            let is_spare = |row: &RowId| {
+                matches!(ledger.standing(*row), Some(Standing::Pending { .. }))
+                    && !ledger.team().leases.contains_key(row)
+                    && !ledger.is_frozen()
+            };
+            let events: Vec<_> =
+                self.asked.into_iter().filter(is_spare).map(|row| (row, Event::Cancelled)).collect();
+            Ok(((!events.is_empty()).then(|| Entry::new(Act::Cancel, events)), ()))
+        });
     }
 
     /// Does what is most needed, and says whether anything was.
@@ -97,6 +124,7 @@ impl Trainer {
             let progress = learner.sought();
             let (questions, _) = learner.ask_until(count, (&[], ""), &learner.settings.stop.clone())?;
             let rows: Vec<RowId> = questions.iter().map(|question| RowId(question.position as u32)).collect();
+            self.asked.extend(&rows);
             Ok((rows.len(), learner.hints(&progress, &rows)?))
         });
         let (asked, hints) = outcome.inspect_err(|_| self.board.lock().hinted = None)?;
