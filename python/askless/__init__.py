@@ -23,6 +23,7 @@ from ._records import Ran, Status, Told
 from ._report import Report
 from ._simulate import Curves, simulate
 from ._stream import Offered
+from ._upkeep import Checkup, backup, check, salvage
 from .errors import (
     AnswerError,
     AsklessError,
@@ -45,6 +46,7 @@ __all__ = [
     "AsklessError",
     "AsklessWarning",
     "Best",
+    "Checkup",
     "Classifier",
     "Curves",
     "DataError",
@@ -65,8 +67,11 @@ __all__ = [
     "Status",
     "Told",
     "UnknownIdError",
+    "backup",
+    "check",
     "demo",
     "open",
+    "salvage",
     "select",
     "set_threads",
     "simulate",

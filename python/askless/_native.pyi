@@ -20,9 +20,12 @@ __all__ = [
     "Server",
     "Settings",
     "Table",
+    "backup",
+    "check",
     "main",
     "offer",
     "run_command",
+    "salvage",
     "select",
     "set_threads",
     "simulate",
@@ -229,5 +232,8 @@ def select(
     taken: Sequence[int],
     seed: int,
 ) -> Questions: ...
+def check(path: str | PathLike[str]) -> tuple[str, str]: ...
+def backup(path: str | PathLike[str], destination: str | PathLike[str]) -> None: ...
+def salvage(path: str | PathLike[str]) -> tuple[Table, list[str]]: ...
 def set_threads(count: int | None) -> None: ...
 def main(arguments: Sequence[str]) -> int: ...

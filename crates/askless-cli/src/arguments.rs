@@ -142,6 +142,10 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
         #[arg(allow_negative_numbers = true)]
         new: String,
     },
+    /// Verify the log, the pool and the settings; say what is wrong and what to do
+    Check(crate::upkeep::Check),
+    /// Copy a project, even while it is in use, to a new folder
+    Backup(crate::upkeep::Backup),
     /// Label a few handwritten ones and sevens in the browser, and watch the rest be classified
     Demo(crate::label::Demo),
     /// Replay strategies against a table's known answers, and show their learning curves

@@ -14,6 +14,7 @@ mod run;
 mod simulate;
 mod stream;
 mod terminal;
+mod upkeep;
 mod verbs;
 
 use std::ffi::OsString;
@@ -59,6 +60,8 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Add { project, file } => verbs::add(&project, &file, files),
         Verb::Undo { project } => verbs::undo(&project),
         Verb::Cancel { project, ids } => verbs::cancel(&project, &ids),
+        Verb::Check(check) => upkeep::check(&check),
+        Verb::Backup(backup) => upkeep::backup(&backup),
         Verb::Simulate(simulate) => simulate::run(*simulate, files),
     }
 }

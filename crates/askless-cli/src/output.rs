@@ -46,6 +46,7 @@ impl From<Error> for Failure {
             Error::Data(error) if error.is_broken_pipe() => Self::CLOSED_PIPE,
             Error::Setting { key, problem } => Self::new(WRONG_USAGE, format!("--{key}: {problem}")),
             Error::Mismatch { key, problem } => Self::new(FAILED, format!("--{key}: {problem}")),
+            Error::Damaged { .. } => Self::new(FAILED, error).advise("`askless check` says what to do"),
             Error::NoProject { .. } => Self::new(FAILED, error).advise("make one with `askless init`"),
             Error::Method(askless::core::Error::NoAnswers) => Self::new(FAILED, error)
                 .advise("run `askless ask`, fill in the answers, and run `askless tell`"),

@@ -7,6 +7,7 @@ use askless::{Error, Files, Learner, Reading, Role, Settings, Status, Table, Tol
 
 use crate::arguments::{Ask, Init};
 use crate::output::{Failure, Outcome, print, print_json, say, say_notes};
+use crate::upkeep::salvage;
 
 /// With more columns than this, like ones share a line.
 const MOST_LINES: usize = 40;
@@ -194,9 +195,15 @@ pub fn predict(project: &Path, file: &Path, output: &Path, files: Files) -> Outc
 }
 
 pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcome {
-    let mut learner = Learner::open(project)?;
+    let mut learner = match Learner::open(project) {
+        Err(error) if !fill => return salvage(project, error, output, files),
+        learner => learner?,
+    };
     learner.check_sheet_path(output)?;
-    let table = if fill { learner.export_filled() } else { learner.export() }?;
+    let table = match if fill { learner.export_filled() } else { learner.export() } {
+        Err(error) if !fill => return salvage(project, error, output, files),
+        table => table?,
+    };
     say_notes(learner.notes());
     learner.certificate().iter().for_each(|certificate| say(&certificate.sentence));
     Ok(files.write(&table, output)?)

@@ -16,6 +16,7 @@ mod run;
 mod settings;
 mod stream;
 mod table;
+mod upkeep;
 
 use pyo3::prelude::*;
 
@@ -32,6 +33,7 @@ mod _native {
         settings::Settings,
         stream::{Offered, offer},
         table::Table,
+        upkeep::{backup, check, salvage},
     };
 
     #[pymodule_export]

@@ -29,6 +29,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | keep a project in a folder that the command line and Python can open | [`Learner::init`], [`Learner::open`] |
+//! | verify, copy or rescue such a folder | [`check`], [`backup`], [`salvage`] |
 //! | let a function or a [`Command`] answer | [`Learner::run`] |
 //! | decide about rows as they pass | [`Learner::offer`] |
 //! | let several people answer while the model trains | [`Learner::desk`] |
@@ -65,6 +66,7 @@ mod simulate;
 mod task_lines;
 mod terms;
 mod threads;
+mod upkeep;
 pub mod wording;
 
 pub use askless_core::regression::{Aim, Prediction};
@@ -97,6 +99,7 @@ pub use settings::{
 pub use simulate::{Curve, Curves, Plan, Point, Simulation, simulate};
 pub use task_lines::in_lines;
 pub use threads::{in_threads, set_threads};
+pub use upkeep::{Checkup, Fault, Salvage, backup, check, salvage};
 
 /// This library's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

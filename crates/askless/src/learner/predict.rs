@@ -95,7 +95,12 @@ impl Learner {
     pub fn export(&mut self) -> Result<Table> {
         self.call(|learner| {
             let stop = learner.settings.stop.clone();
-            let fill = stop.max_error.is_none() && learner.goal_met(&stop)?.is_some();
+            let is_met = if stop.max_error.is_none() { learner.goal_met(&stop) } else { Ok(None) };
+            learner.interrupt.check()?;
+            // The answers must come out whatever has become of the model.
+            let unjudged =
+                |error| learner.notes.push(format!("no machine labels, since the model failed: {error}"));
+            let fill = is_met.map_err(unjudged).is_ok_and(|ending| ending.is_some());
             learner.exported(fill)
         })
     }
@@ -106,6 +111,7 @@ impl Learner {
     }
 
     fn exported(&mut self, fill: bool) -> Result<Table> {
+        self.project.verify_pool()?;
         let (rows, table) = if self.project.is_space() {
             let rows = self.project.ledger().rows_where(|_| true);
             let table = take(self.project.pool(), &rows)?;
@@ -123,11 +129,7 @@ impl Learner {
             |(&row, filled): (&RowId, bool)| ledger.answer(row).map(|_| GIVEN).or(filled.then_some(MACHINE));
         columns.push((SOURCE.into(), text_column(rows.iter().zip(filled).map(source))));
         if ledger.count(|standing| matches!(standing, Standing::Failed { .. })) > 0 {
-            let status = |&row: &RowId| match ledger.standing(row)? {
-                Standing::Failed { .. } => Some("failed"),
-                Standing::Skipped => Some("skipped"),
-                _ => None,
-            };
+            let status = |&row: &RowId| ledger.standing(row)?.status();
             columns.push((STATUS.into(), text_column(rows.iter().map(status))));
         }
         columns.extend(super::desk::credits::columns(ledger, &rows));

@@ -8,7 +8,7 @@ use crate::names::{LABELLER, NOTE, OPINIONS};
 use crate::project::{Ledger, Voices};
 
 /// Those of the three that have anything to say.
-pub(in crate::learner) fn columns(ledger: &Ledger, rows: &[RowId]) -> Vec<(String, ArrayRef)> {
+pub(crate) fn columns(ledger: &Ledger, rows: &[RowId]) -> Vec<(String, ArrayRef)> {
     let voices = &ledger.team().voices;
     let column = |name: &str, cell: fn(&Voices) -> Option<String>| {
         let cells = rows.iter().map(|row| cell(voices.get(row)?));

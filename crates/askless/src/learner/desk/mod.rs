@@ -7,7 +7,7 @@
 mod answers;
 mod board;
 mod card;
-pub(super) mod credits;
+pub(crate) mod credits;
 mod findings;
 mod hints;
 mod leases;
@@ -84,7 +84,8 @@ pub struct Hand {
 
 /// Hands out a project's questions to named labellers and records their answers, while the model trains behind.
 ///
-/// Any number of threads may use it at once. Dropping it ends its threads; its open questions stay pending.
+/// Any number of threads may use it at once. Dropping it ends its threads. The questions that labellers hold stay
+/// pending, and those that it only kept ready are cancelled.
 pub struct Desk {
     clerk: Worker,
     reader: Worker,

@@ -106,7 +106,14 @@ impl Campaign {
     /// Records what became of a job that ran for so long.
     pub fn finish(&mut self, learner: &mut Learner, job: &Job, outcome: Outcome, took: Duration) {
         self.running.remove(&job.position);
+        let answer = if let Outcome::Answer(answer) = &outcome { Some(answer.to_string()) } else { None };
+        let runs = self.progress.runs;
         self.step(learner, |campaign, learner| campaign.record(learner, job, outcome, took));
+        // It may have taken hours, and a function's answer is nowhere else.
+        let unrecorded = answer.filter(|_| self.progress.runs == runs);
+        self.notes.extend(
+            unrecorded.map(|answer| format!("the answer for row {} was not recorded: {answer}", job.id)),
+        );
     }
 
     /// The outcome of the whole. The learner's notes are then those of all its steps.
