@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import platform
 import sys
 import tempfile
 from dataclasses import asdict
@@ -10,9 +9,9 @@ from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path
 
-from . import report
+from . import limits, report
 from .cases import ASKLESS, CASES, Case
-from .machine import Machine, RunError, available_cores
+from .machine import Machine, RunError, add_options
 from .measure import Trial
 
 _PACKAGES = ("askless", "numpy", "pandas", "scikit-learn", "scikit-activeml", "modal-python", "small-text")
@@ -21,23 +20,13 @@ _OPTIONAL = ("botorch", "egobox", "optuna", "onnxruntime", "rdkit")
 
 def _arguments() -> tuple[argparse.Namespace, list[Case]]:
     names = ", ".join(case.name for case in CASES)
-    cores = available_cores()
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("cases", nargs="*", default=["*"], help=f"names or patterns (default: all): {names}")
-    parser.add_argument("--quick", action="store_true", help="tiny sizes, only to check that everything runs")
+    add_options(parser)
     parser.add_argument(
-        "--threads",
-        type=int,
-        default=cores,
-        choices=range(1, cores + 1),
-        metavar="N",
-        help="cores for each side (default: all)",
-    )
-    parser.add_argument(
-        "--timeout", type=int, default=300, metavar="SECONDS", help="for one process (default: 300)"
+        "--timeout", type=int, metavar="SECONDS", help="for one process (default: 90 or less)"
     )
     parser.add_argument("--no-peers", action="store_true", help="measure askless alone")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     arguments = parser.parse_args()
     for pattern in arguments.cases:
         if not any(fnmatch(case.name, pattern) for case in CASES):
@@ -52,7 +41,8 @@ def _compare(case: Case, arguments: argparse.Namespace) -> report.Results:
     print(report.heading(case, work), flush=True)
     results: report.Results = {}
     with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(case, arguments.quick, Machine(arguments.threads, arguments.timeout), Path(folder))
+        machine = Machine(arguments.threads, arguments.timeout or case.timeout)
+        trial = Trial(case, arguments.quick, machine, Path(folder))
         trial.prepare()
         for contender in (ASKLESS, *(() if arguments.no_peers else case.peers)):
             try:
@@ -69,13 +59,12 @@ def main() -> int:
     arguments, cases = _arguments()
     installed = {package.name.lower(): package.version for package in metadata.distributions()}
     versions = {name: installed.get(name, "absent") for name in _PACKAGES + _OPTIONAL}
-    system = f"{platform.system()} {platform.machine()}"
-    print(f"{system}, {arguments.threads} cores, Python {platform.python_version()}")
+    print(machine := limits.describe(arguments.threads))
     print(", ".join(f"{name} {version}" for name, version in versions.items()))
     results = {case.name: _compare(case, arguments) for case in cases}
     if arguments.json:
         everything = {
-            "cores": arguments.threads,
+            "machine": machine,
             "quick": arguments.quick,
             "versions": versions,
             "cases": results,

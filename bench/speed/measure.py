@@ -2,17 +2,18 @@
 
 import csv
 import json
-import os
+import math
 import shutil
 import sys
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 
 from .cases import ASKLESS, Case, Work
 from .data import Data
-from .machine import Machine, Run, RunError
+from .machine import Machine, Run, RunError, program
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Result:
     seconds: float
     peak: int
     threads: int
+    cpu: float | None = None
+    """The CPU seconds of what `seconds` times."""
     first: float | None = None
     """The time from the bare pool to the first batch."""
     accuracy: float | None = None
@@ -35,18 +38,10 @@ class Trial:
     folder: Path
 
     def prepare(self) -> None:
-        if self.case.kind not in (
-            "import",
-            "molecules",
-            "texts",
-            "review",
-            "plates",
-            "process",
-            "suggestion",
-        ):
+        if self.case.data:
             data = Data.generate(self.case.work_of(ASKLESS, self.quick))
             data.save(self.folder)
-            if self.case.kind in ("ask", "csv"):
+            if self.case.data == "csv":
                 data.write_csv(self.folder / "pool.csv")
 
     def measure(self, contender: str) -> Result:
@@ -54,6 +49,8 @@ class Trial:
         match self.case.kind, contender == ASKLESS:
             case "import", ours:
                 return self._import("numpy, askless" if ours else "numpy", work.rounds)
+            case "scoring", False:
+                return self._in_worker(contender, work, self.machine.cores)
             case "ask", True:
                 return self._ask(work)
             case "ask", False:
@@ -71,10 +68,13 @@ class Trial:
 
     def _at_best(self, peer: str, work: Work) -> Result:
         """The better of all the cores' threads and one. A peer that fails on all is not tried on one."""
+        start = perf_counter()
         results = [self._in_worker(peer, work, self.machine.cores)]
         if self.machine.cores > 1:
+            # A process that takes much longer than the first is not going to be the better.
+            hurried = replace(self.machine, timeout=math.ceil(1.2 * (perf_counter() - start)))
             with suppress(RunError):
-                results.append(self._in_worker(peer, work, 1))
+                results.append(replace(self, machine=hurried)._in_worker(peer, work, 1))
         return min(results, key=lambda result: result.seconds)
 
     def _in_worker(self, contender: str, work: Work, threads: int) -> Result:
@@ -86,7 +86,9 @@ class Trial:
         }
         job |= {"threads": threads, "cores": self.machine.cores}
         run = self.machine.run([sys.executable, "-m", "speed.worker", json.dumps(job)], threads)
-        return Result(peak=run.peak, threads=threads, **json.loads(run.output.splitlines()[-1]))
+        figures = json.loads(run.output.splitlines()[-1])
+        figures |= {name: work.scale * figures[name] for name in figures.keys() & {"seconds", "cpu", "first"}}
+        return Result(peak=run.peak, threads=threads, **figures)
 
     def _import(self, modules: str, repeats: int) -> Result:
         command = [sys.executable, "-c", f"import {modules}"]
@@ -107,15 +109,16 @@ class Trial:
 
     def _first_question(self, work: Work) -> Run:
         init, ask = self._init(), self._askless("ask", "-n", str(work.batch))
-        return Run(ask.output, init.seconds + ask.seconds, max(init.peak, ask.peak))
+        return Run(ask.output, init.seconds + ask.seconds, init.cpu + ask.cpu, max(init.peak, ask.peak))
 
     def _init(self) -> Run:
         shutil.rmtree(self.folder / "project", ignore_errors=True)
         return self._askless("init", "--pool", str(self.folder / "pool.csv"), "--classify", "y")
 
     def _askless(self, verb: str, *arguments: str) -> Run:
-        command = [os.environ.get("ASKLESS", "askless"), verb, str(self.folder / "project"), *arguments]
+        command = [program(), verb, str(self.folder / "project"), *arguments]
         return self.machine.run(command, self.machine.cores)
 
     def _median(self, runs: list[Run]) -> Result:
-        return Result(median(run.seconds for run in runs), max(run.peak for run in runs), self.machine.cores)
+        seconds, cpu = median(run.seconds for run in runs), median(run.cpu for run in runs)
+        return Result(seconds, max(run.peak for run in runs), self.machine.cores, cpu)

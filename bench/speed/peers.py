@@ -20,7 +20,7 @@ class ScikitLearn:
 
     def __init__(self, pool: Rows, work: Work, threads: int, cores: int) -> None:
         self.pool, self.work = pool, work
-        self.answers = np.full(len(pool), -1)
+        self.answers = np.full(pool.shape[0], -1)
         self.model: Any = {
             "logistic": LogisticRegression(max_iter=1000, warm_start=True),
             "svm": SVC(gamma=1 / work.columns),
@@ -61,21 +61,39 @@ class TunedNumpy(ScikitLearn):
     def __init__(self, pool: Rows, work: Work, threads: int, cores: int) -> None:
         super().__init__(pool, work, threads, cores)
         self._workers = ThreadPoolExecutor(cores // threads)
-        self._padded = _padded(pool) if work.model == "svm" else pool
+        rows, length = (_padded(pool), 1024) if work.model == "svm" else (pool, _chunk_length(work))
+        self._chunks = [rows[start : start + length] for start in range(0, rows.shape[0], length)]
+        self._weights = np.zeros((work.classes, work.columns), np.float32)
+
+    def fit(self, answered: Integers) -> None:
+        if self.work.filled is None:
+            return super().fit(answered)
+        # Columns that no answer has would keep the weight zero, so the solver is spared them.
+        rows: Any = self.pool[answered]
+        used = np.unique(rows.indices)
+        self.model.coef_, self.model.intercept_ = (
+            self._weights[:, used],
+            getattr(self.model, "intercept_", 0 * self._weights[:, 0]),
+        )
+        self._weights[:, used] = self.model.fit(rows[:, used], self.answers[answered]).coef_
+        self.model.coef_ = self._weights
 
     def scores(self) -> Rows:
-        if self.work.model == "svm":
-            return np.abs(self._chunked(self._decisions(), self._padded, 1024))
-        return self._chunked(self._margins(), self.pool, 4096)
+        return (
+            np.abs(self._chunked(self._decisions()))
+            if self.work.model == "svm"
+            else self._chunked(self._margins())
+        )
 
     def predict(self, rows: Rows) -> Integers:
         if self.work.model == "svm":
             return (self._decisions()(_padded(rows)) > 0).astype(np.int64)
         return np.asarray(np.argmax(rows @ self.model.coef_.T + self.model.intercept_, axis=1))
 
-    def _chunked(self, score: Callable[[Rows], Rows], rows: Rows, length: int) -> Rows:
-        chunks = [rows[start : start + length] for start in range(0, len(rows), length)]
-        return score(rows) if len(chunks) == 1 else np.concatenate(list(self._workers.map(score, chunks)))
+    def _chunked(self, score: Callable[[Rows], Rows]) -> Rows:
+        if len(self._chunks) == 1:
+            return score(self._chunks[0])
+        return np.concatenate(list(self._workers.map(score, self._chunks)))
 
     def _margins(self) -> Callable[[Rows], Rows]:
         weights = np.ascontiguousarray(self.model.coef_.T, dtype=np.float32)
@@ -104,6 +122,11 @@ class TunedNumpy(ScikitLearn):
             return np.asarray(np.exp(kernel, out=kernel) @ weights + bias)
 
         return decisions
+
+
+def _chunk_length(work: Work) -> int:
+    """Few enough rows that their odds stay in cache, and enough that Python's own time is small."""
+    return int(np.clip(49_152 // work.classes, 1024, 16_384))
 
 
 def _padded(rows: Rows) -> Rows:

@@ -58,11 +58,17 @@ def review(contender: str, work: Work) -> dict[str, float]:
     return {"seconds": perf_counter() - start, "accuracy": float(recall.mean())}
 
 
+def docking_scores(smiles: list[str]) -> NDArray[np.float64]:
+    """A sum over a few groups, with noise."""
+    counts = np.array([[each.count(part) for part in ("F", "O", "n", "s", "#", "(=O)N")] for each in smiles])
+    noise = np.random.default_rng(0).normal(0, 0.3, len(smiles))
+    return np.asarray(counts @ [0.2, 0.5, -0.7, 0.6, -0.4, -1.0] + noise)
+
+
 def plates(contender: str, work: Work, threads: int) -> dict[str, float]:
     """The mean time to refit, score the library and take a plate, and the share of the best 1% then found."""
     smiles = molecules(work.rows)
-    counts = np.array([[each.count(part) for part in ("F", "O", "n", "s", "#", "(=O)N")] for each in smiles])
-    scores = counts @ [0.2, 0.5, -0.7, 0.6, -0.4, -1.0] + np.random.default_rng(0).normal(0, 0.3, work.rows)
+    scores = docking_scores(smiles)
     if contender == ASKLESS:
         import askless
 

@@ -9,7 +9,9 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from time import perf_counter
+from statistics import median
+from time import perf_counter, process_time
+from timeit import repeat
 from typing import Protocol
 
 import numpy as np
@@ -87,17 +89,31 @@ def _accuracy(loop: Loop, data: Data) -> float:
 
 def rounds(job: Job) -> Figures:
     """The mean time to tell a batch, refit, score the pool and take the next batch."""
-    work, data = job.work, Data.load(job.folder)
+    work, data = job.work, Data.load(job.folder).first(job.work.rows)
     loop, start = _begin(job, data)
     asked = [loop.ask(work.batch)]
-    ready = perf_counter()
+    ready, used = perf_counter(), process_time()
     for _ in range(work.rounds):
         loop.tell(asked[-1], data.truth[asked[-1]])
         asked.append(loop.ask(work.batch))
-    seconds = (perf_counter() - ready) / work.rounds
+    seconds, cpu = (perf_counter() - ready) / work.rounds, (process_time() - used) / work.rounds
     if len(np.setdiff1d(asked, np.arange(work.answers))) != (work.rounds + 1) * work.batch:
         raise RuntimeError("it asked for too few rows, or for one twice")
-    return {"seconds": seconds, "first": ready - start, "accuracy": _accuracy(loop, data)}
+    return {"seconds": seconds, "cpu": cpu, "first": ready - start, "accuracy": _accuracy(loop, data)}
+
+
+def scoring(job: Job) -> Figures:
+    """The median time to ask again with no new answers, which scores the pool and fits nothing."""
+    work, data = job.work, Data.load(job.folder)
+    if job.contender != ASKLESS:
+        from .limits import best_read
+
+        return {"seconds": best_read(data.pool, job.cores, work.rounds)}
+    loop, _ = _begin(job, data)
+    loop.ask(work.batch)
+    used = process_time()
+    seconds = median(repeat(lambda: loop.ask(work.batch), number=1, repeat=work.rounds))
+    return {"seconds": seconds, "cpu": (process_time() - used) / work.rounds}
 
 
 def simulation(job: Job) -> Figures:
@@ -185,7 +201,7 @@ def main() -> None:
     given = json.loads(sys.argv[1])
     kinds = {"round": rounds, "simulation": simulation, "csv": first_question, "process": process}
     kinds |= {"molecules": fingerprints, "texts": embedding, "suggestion": suggestion, "stream": stream}
-    kinds |= {"review": review, "plates": plates}
+    kinds |= {"scoring": scoring, "review": review, "plates": plates}
     measure = kinds[given.pop("kind")]
     print(
         json.dumps(measure(Job(**given | {"work": Work(**given["work"]), "folder": Path(given["folder"])})))

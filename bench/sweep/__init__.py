@@ -1,0 +1,1 @@
+"""askless alone: every verb, goal, method and interface, beside what the machine can do."""
