@@ -38,7 +38,7 @@ def script(page, language):
 
 EXAMPLES = [
     pytest.param(runner, script(page, language), id=f"{page.name}-{language}")
-    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
     for language, runner in [("sh", ["sh", "-ec"]), ("python", [sys.executable, "-c"])]
     if script(page, language)
 ]

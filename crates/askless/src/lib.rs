@@ -103,5 +103,5 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The guide's examples run as documentation tests.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../docs/reference/rust.md")]
 struct Guide;
