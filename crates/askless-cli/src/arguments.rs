@@ -147,6 +147,7 @@ After Ctrl-C or a kill, the same command carries on where it left off.")]
     /// Replay strategies against a table's known answers, and show their learning curves
     #[command(after_help = methods())]
     Simulate(Box<Simulate>),
+    Completions(crate::completions::Completions),
 }
 
 #[derive(Args)]

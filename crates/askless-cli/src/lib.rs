@@ -2,6 +2,7 @@
 
 mod arguments;
 mod best;
+mod completions;
 mod finish;
 mod goal;
 mod label;
@@ -60,5 +61,6 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Undo { project } => verbs::undo(&project),
         Verb::Cancel { project, ids } => verbs::cancel(&project, &ids),
         Verb::Simulate(simulate) => simulate::run(*simulate, files),
+        Verb::Completions(completions) => completions::run(&completions),
     }
 }

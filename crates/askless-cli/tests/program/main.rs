@@ -2,6 +2,7 @@
 
 mod asking;
 mod certifying;
+mod completing;
 mod content;
 mod durability;
 mod finding;
