@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
@@ -118,9 +119,10 @@ def main() -> int:
     limits = Limits.measure(arguments.threads, arguments.quick)
     print(hardware := f"{describe(arguments.threads)}; {limits}", flush=True)
     timings: list[Timing] = []
-    for project, interfaces in chosen:
-        timings += (measured := list(_sweep(project, interfaces, machine, limits)))
-        print(f"{project.name}: {sum(timing.seconds for timing in measured):.1f} s", file=sys.stderr)
+    with suppress(KeyboardInterrupt):
+        for project, interfaces in chosen:
+            timings += (measured := list(_sweep(project, interfaces, machine, limits)))
+            print(f"{project.name}: {sum(timing.seconds for timing in measured):.1f} s", file=sys.stderr)
     timings.sort(key=lambda timing: (timing.failure is None, -timing.cpu))
     print(
         _ROW.format("", "verb", "seconds", "CPU s", "peak MiB", "x limit"),

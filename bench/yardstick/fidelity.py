@@ -10,13 +10,12 @@ import pandas as pd
 from . import functions, options
 from .client import Project
 from .curves import saving
-from .functions import Array, Problem
+from .functions import REGRET_FLOOR, Array, Problem
 from .surrogate import accuracy, test_points
 
 SEEDS = 8
 COSTS = {"coarse": 1, "fine": 10}
 STEP = 20
-REGRET_FLOOR = 1e-3
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+REGRET_FLOOR = 1e-3
+"""Coming closer than this to an optimum counts for nothing."""
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -81,6 +84,12 @@ def _mount(unit: Array) -> Array:
     mass, spring, damping, pace = scaled(unit, (8, 16), (2000, 6000), (0.2, 0.5), (10, 40))
     ratio = pace / np.sqrt(spring / mass)
     return np.asarray(np.hypot(1, 2 * damping * ratio) / np.hypot(1 - ratio**2, 2 * damping * ratio))
+
+
+def branin(unit: Array) -> Array:
+    a, b = scaled(unit, (-5, 10), (0, 15))
+    ripple = (10 - 10 / (8 * np.pi)) * np.cos(a)
+    return np.asarray((b - np.polyval([5.1 / 4, -5, 6], a / np.pi)) ** 2 + ripple + 10)
 
 
 def forrester(unit: Array, cheap: bool = False) -> Array:
