@@ -34,8 +34,7 @@ class Answering(State):
             raise SettingsError("give include or search, not both")
         self._pool.check_ids(include)
         count, ids = _keywords.count(n, "n"), [] if include is None else _columns.id_texts(include)
-        if output is not None:
-            self._native.check_sheet_path(output)
+        self._check_output(output)
         asked = self._native.ask(count, ids) if search is None else self._native.ask_matching(count, search)
         questions = self._heed(asked)
         if output is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,12 @@ from .errors import DataError, ModelError, NoAnswersError, SettingsError, _warn
 
 #: The answer's column in ``fit``, which no table of inputs will have.
 _TARGET = "askless_target"
+
+
+def _not_fitted() -> type[Exception]:
+    """NoAnswersError, which is scikit-learn's NotFittedError too wherever that could be caught."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+    return NoAnswersError if theirs is None else type("NotFittedError", (NoAnswersError, theirs), {})
 
 
 class Classifier:
@@ -42,10 +49,15 @@ class Classifier:
 
     def fit(self, X: Any, y: Any) -> Classifier:
         """Fit on all of these rows and their classes."""
+        if y is None:
+            raise DataError("Classifier requires y to be passed, but the target y is None")
         answers = _columns.vector(y, "y")
+        if answers.dtype.kind == "f" and np.isinf(answers).any():
+            raise DataError("y contains infinity, which is no class")
         distinct = [value for value in dict.fromkeys(answers.tolist()) if not _columns.is_missing(value)]
         if len(distinct) > max(20, len(answers) / 2):
-            raise DataError(f"y has {len(distinct)} different values in {len(answers)} rows: too many")
+            found = f"y has {len(distinct)} different values in {len(answers)} rows"
+            raise DataError(f"{found}: too many for classes; for a continuous y, use Learner(regress=...)")
         classes = distinct if len(distinct) > 1 else None
         learner = Learner(
             X,
@@ -73,7 +85,7 @@ class Classifier:
 
     def _predict(self, X: Any) -> _native.Predictions:
         if not self.__sklearn_is_fitted__():
-            raise NoAnswersError(
+            raise _not_fitted()(
                 "this Classifier is not fitted: call fit, or take one from Learner.classifier()"
             )
         found = self._fitted.predict(_kinds.load(X, "X", _keywords.settings(_TARGET, Labels())).table)

@@ -242,8 +242,9 @@ def _load_array(data: Any, source: str) -> Loaded:
         return Loaded(from_columns(pixels, source), Pictures(array.shape[1:]), array)
     if array.ndim != 2:
         raise DataError(
-            f"{source} must have two dimensions, rows and columns, not the shape {array.shape}; "
-            "reshape(-1, 1) makes one column, reshape(1, -1) one row, and reshape(len(X), -1) flattens images"
+            f"{source} must have two dimensions, rows and columns, not the shape {array.shape}. "
+            "Reshape your data: reshape(-1, 1) makes one column, reshape(1, -1) one row, "
+            "and reshape(len(X), -1) flattens images"
         )
     if array.dtype.kind in "OUS":
         columns = {f"x{at}": column for at, column in enumerate(array.T)}

@@ -6,6 +6,9 @@ from typing import Any
 
 from . import _display
 
+#: The width of the labels in a status's text.
+_LABEL = 10
+
 
 def parse(text: str) -> Any:
     import json
@@ -124,5 +127,6 @@ class Status(Record):
         printer.text(repr(self))
 
     def _repr_html_(self) -> str:
-        lines = [line.partition(" ")[::2] for line in self._text.partition("\n\n")[0].splitlines()]
+        head = self._text.partition("\n\n")[0].splitlines()
+        lines = [(line[:_LABEL].strip(), line[_LABEL:]) for line in head]
         return _display.table("", [], lines) + "".join(map(_display.paragraph, self.advice))

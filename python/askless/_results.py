@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _keywords, _kinds, _optimum, _review
+from . import _keywords, _kinds, _native, _optimum, _review
 from ._keywords import PathLike
 from ._records import Record, Status, parse
 from ._report import Report
@@ -29,9 +29,12 @@ class Results(State):
             counted["name"] = self._labels.value(counted["name"])
         return status
 
-    def best(self, n: int = 1, *, predicted: bool | None = None, output: PathLike | None = None) -> Any:
+    def best(
+        self, n: int | None = None, *, predicted: bool | None = None, output: PathLike | None = None
+    ) -> Any:
         """The ``n`` best feasible results or the Pareto front, as a table; in a search, the likeliest hits.
 
+        By default ``n`` is 1, or 20 in a search.
         With ``predicted``, they are the best by the model, which discounts luck and may name places not yet
         tried. That is the default in a search, where ``predicted=False`` gives every hit found so far.
         ``output`` is a file to which to write the table too.
@@ -44,19 +47,22 @@ class Results(State):
         >>> bowl.best()["x"].round(2).tolist()
         [1.0]
         """
-        json, _, observed, expected = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
-        table = expected if predicted or (predicted is None and parse(json)["find"]) else observed
+        self._check_output(output)
+        *_, table = self._best(n, predicted)
         if output is not None:
-            self._native.check_sheet_path(output)
             table.write(output)
         return _optimum.table(self._pool.kind, table)
 
-    def best_details(self, n: int = 1) -> _optimum.Best:
+    def best_details(self, n: int | None = None) -> _optimum.Best:
         """The observed and the predicted best together, with the front's uncertainty and each record."""
-        json, text, *_ = self._heed(self._native.best(_keywords.count(n, "n", least=1)))
+        json, text, _ = self._best(n, None)
         best = _optimum.Best(parse(json))
         best._text = text
         return best
+
+    def _best(self, n: int | None, predicted: bool | None) -> tuple[str, str, _native.Table]:
+        count = None if n is None else _keywords.count(n, "n", least=1)
+        return self._heed(self._native.best(count, None if predicted is None else bool(predicted)))
 
     def predict(self, rows: Any, *, output: PathLike | None = None) -> Any:
         """The rows with ``NAME_predicted`` and a ``NAME_p_CLASS`` for each class, as the kind that they are.
@@ -65,6 +71,7 @@ class Results(State):
         with a threshold, ``NAME_p_above``. This works from the first answer on. ``output`` is a file to which
         to write the table too.
         """
+        self._check_output(output)
         loaded = _kinds.load(rows, "the rows", self._settings)
         found = self._heed(self._native.predict(loaded.table))
         _warn(found.notes())
@@ -84,6 +91,7 @@ class Results(State):
         Rows with no answer get the model's label and the source ``machine`` once the goal is met, or with
         ``fill``. ``output`` is a file to which to write the table too.
         """
+        self._check_output(output)
         table = self._heed(self._native.export(fill))
         if output is not None:
             table.write(output)
@@ -110,10 +118,9 @@ class Results(State):
         ten) that are farthest from all others. ``output`` is a file to which to write it too.
         """
         count = None if n is None else _keywords.count(n, "n")
-        if output is not None:
-            self._native.check_sheet_path(output)
+        self._check_output(output)
         if outliers:
-            sheet, positions = self._heed(self._native.outliers(10 if count is None else count))
+            sheet, positions = self._heed(self._native.outliers(count))
         else:
             sheet, positions, _ = self._heed(self._native.review(count))
         if output is not None:

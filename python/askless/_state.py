@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 from . import _kinds
+from ._keywords import PathLike
 from ._labels import Labels
 from ._pool import Pool
 from .errors import _warn
@@ -25,6 +26,11 @@ class State:
         self._labels.class_type = self._native.class_type()
         _warn(outcome[1])
         return outcome[0]
+
+    def _check_output(self, output: PathLike | None) -> None:
+        """Refuse, before any work, a file that cannot be written or that holds answers not yet told."""
+        if output is not None:
+            self._native.check_sheet_path(output)
 
     def _remember(self, loaded: _kinds.Loaded) -> None:
         if isinstance(loaded.kind, _kinds.Pandas) and self._settings.classify in loaded.given:

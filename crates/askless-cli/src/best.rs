@@ -32,20 +32,15 @@ pub struct Best {
 pub fn run(arguments: &Best, files: Files) -> Outcome {
     let mut learner = Learner::open(&arguments.project)?;
     learner.check_sheet_path(&arguments.output.path)?;
-    let searching = learner.settings().find.is_some();
-    let best = learner.best(arguments.count.map_or(if searching { 20 } else { 1 }, NonZeroUsize::get))?;
+    let best = learner.best(arguments.count.map(NonZeroUsize::get))?;
     say_notes(learner.notes());
     if arguments.json {
         return print_json(&best);
     }
-    let ranking = if arguments.predicted || (searching && !arguments.observed) {
-        &best.predicted
-    } else {
-        &best.observed
-    };
+    let ranking = best.ranking((arguments.predicted || arguments.observed).then_some(arguments.predicted));
     files.write(&ranking.table, &arguments.output.path)?;
     say(best.to_string().trim_end());
-    if arguments.predicted && !searching && ranking.results.is_empty() {
+    if arguments.predicted && best.find.is_none() && ranking.results.is_empty() {
         say("The model needs more answers before it can predict a feasible best.");
     }
     Ok(())

@@ -9,8 +9,6 @@ use clap::Args;
 use crate::arguments::Output;
 use crate::output::{Outcome, say, say_notes};
 
-const OUTLIERS: usize = 10;
-
 #[derive(Args)]
 #[command(after_help = "\
 Nothing is changed. Check each row, edit its answer where it is wrong, and tell the file.")]
@@ -31,7 +29,7 @@ pub fn run(Review { project, count, outliers, output }: &Review, files: Files) -
     let mut learner = Learner::open(project)?;
     learner.check_sheet_path(&output.path)?;
     if *outliers {
-        let found = learner.outliers(count.unwrap_or(OUTLIERS))?;
+        let found = learner.outliers(*count)?;
         say_notes(learner.notes());
         return Ok(files.write(&learner.outlier_sheet(&found)?, &output.path)?);
     }

@@ -225,8 +225,11 @@ fn numbers(rows: std::ops::Range<usize>) -> String {
 pub fn undo(project: &Path) -> Outcome {
     let mut learner = Learner::open(project)?;
     let undone = learner.undo()?;
-    let rows = counted(undone.rows, "row");
-    say(format_args!("Took back {rows} told from {}. {}", undone.source, standing(&mut learner)));
+    let what = match undone.rows {
+        0 => undone.source,
+        rows => format!("{} told from {}", counted(rows, "row"), undone.source),
+    };
+    say(format_args!("Took back {what}. {}", standing(&mut learner)));
     Ok(())
 }
 

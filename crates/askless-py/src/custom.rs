@@ -1,9 +1,11 @@
-//! The user's own model and score as the core's traits. The Python objects are those of `askless._custom`.
+//! The user's own model, score and hypotheses as the core's traits.
+//! The Python objects are the adapters of `askless._custom`.
 
 use askless::core::{
     Ability, Error, Estimator, Grid, Matrix, Model, Probabilities, Result, Round, Score, Scorer, Tile,
     Training,
 };
+use askless::{Hypotheses, Verdicts};
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -163,4 +165,20 @@ fn check_length(what: &str, found: usize, tile: Tile<'_>) -> PyResult<()> {
         rows if rows == found => Ok(()),
         rows => Err(bad_model(format!("{what} was given {rows} rows and returned {found}"))),
     }
+}
+
+/// From the adapter in `askless._hypotheses`.
+pub fn hypotheses(adapter: &Bound<'_, PyAny>) -> PyResult<Hypotheses> {
+    let (names, noise): (Vec<String>, f64) =
+        (adapter.getattr("names")?.extract()?, adapter.getattr("noise")?.extract()?);
+    let adapter = adapter.clone().unbind();
+    let classify = move |which: &[usize], rows: &askless::Table| {
+        let call = |py: Python<'_>| -> PyResult<Vec<Verdicts>> {
+            let given = adapter.bind(py).call_method1("classify", (which, Table(rows.clone())))?;
+            let given: Vec<(Vec<String>, PyReadonlyArray1<'_, usize>)> = given.extract()?;
+            Ok(given.into_iter().map(|(names, places)| (names, places.as_array().to_vec())).collect())
+        };
+        Ok(in_python(call)?)
+    };
+    Hypotheses::in_bulk(names, classify).with_noise(noise).map_err(exception)
 }

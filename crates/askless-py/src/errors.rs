@@ -29,6 +29,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
         }
         Error::Setting { .. }
         | Error::Mismatch { .. }
+        | Error::NoBest
         | Error::SettingsFile { .. }
         | Error::CustomMethod { .. } => python::SettingsError::new_err(message),
         Error::NoProject { .. } => python::ProjectNotFoundError::new_err(message),
@@ -53,6 +54,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
         | Error::BadNoise { .. }
         | Error::ChangedInput { .. }
         | Error::WrongStanding { .. }
+        | Error::UnreadableSheet { .. }
         | Error::UntoldAnswer { .. } => python::AnswerError::new_err(message),
         _ => python::DataError::new_err(message),
     }

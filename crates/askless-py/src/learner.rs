@@ -192,10 +192,15 @@ impl Learner {
         Ok(((json(&status)?, status.to_string()), notes))
     }
 
-    /// The best as JSON and as text, and the tables of the observed and the predicted.
-    fn best(&self, py: Python<'_>, count: usize) -> Noted<(String, String, Table, Table)> {
+    /// The best as JSON and as text, and the table of the observed or the predicted.
+    fn best(
+        &self,
+        py: Python<'_>,
+        count: Option<usize>,
+        predicted: Option<bool>,
+    ) -> Noted<(String, String, Table)> {
         let (best, notes) = self.call(py, |learner| learner.best(count))?;
-        Ok(((json(&best)?, best.to_string(), Table(best.observed.table), Table(best.predicted.table)), notes))
+        Ok(((json(&best)?, best.to_string(), Table(best.ranking(predicted).table.clone())), notes))
     }
 
     fn predict(&self, py: Python<'_>, rows: &Table) -> Noted<Predictions> {
@@ -226,7 +231,7 @@ impl Learner {
         Ok(((Table(sheet), positions.collect(), json(&review.groups)?), notes))
     }
 
-    fn outliers(&self, py: Python<'_>, count: usize) -> Noted<(Table, Vec<usize>)> {
+    fn outliers(&self, py: Python<'_>, count: Option<usize>) -> Noted<(Table, Vec<usize>)> {
         self.call(py, |learner| {
             let found = learner.outliers(count)?;
             Ok((Table(learner.outlier_sheet(&found)?), found.iter().map(|far| far.position).collect()))

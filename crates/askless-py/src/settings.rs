@@ -182,7 +182,7 @@ fn model(given: &Bound<'_, PyAny>) -> PyResult<Model> {
     if let Ok(name) = given.extract::<String>() {
         return Ok(name.as_str().into());
     } else if given.hasattr("names")? {
-        return crate::stream::hypotheses(given).map(Model::from);
+        return crate::custom::hypotheses(given).map(Model::from);
     }
     Ok(Model::custom(&given.getattr("name")?.extract::<String>()?, Arc::new(own_estimator(given)?)))
 }

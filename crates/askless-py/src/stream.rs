@@ -1,10 +1,8 @@
-//! Rows offered to a stream, and the user's own hypotheses.
+//! Rows offered to a stream.
 
-use askless::{Hypotheses, Verdicts};
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::errors::exception;
 use crate::learner::{Learner, Noted, Questions};
 use crate::table::Table;
 
@@ -43,20 +41,4 @@ pub fn offer(py: Python<'_>, learner: &Learner, rows: &Table, share: Option<f64>
         share.into_iter().try_for_each(|share| learner.use_share(share))?;
         learner.offer(&rows.0).map(Offered)
     })
-}
-
-/// From the adapter in `askless._stream`.
-pub fn hypotheses(adapter: &Bound<'_, PyAny>) -> PyResult<Hypotheses> {
-    let (names, noise): (Vec<String>, f64) =
-        (adapter.getattr("names")?.extract()?, adapter.getattr("noise")?.extract()?);
-    let adapter = adapter.clone().unbind();
-    let classify = move |which: &[usize], rows: &askless::Table| {
-        let call = |py: Python<'_>| -> PyResult<Vec<Verdicts>> {
-            let given = adapter.bind(py).call_method1("classify", (which, Table(rows.clone())))?;
-            let given: Vec<(Vec<String>, PyReadonlyArray1<'_, usize>)> = given.extract()?;
-            Ok(given.into_iter().map(|(names, places)| (names, places.as_array().to_vec())).collect())
-        };
-        Ok(Python::attach(call).map_err(|error| askless::core::Error::External(error.into()))?)
-    };
-    Hypotheses::in_bulk(names, classify).with_noise(noise).map_err(exception)
 }

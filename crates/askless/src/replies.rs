@@ -1,6 +1,6 @@
 //! What each row of a table says in its answer's column: the same rules for `init`, `add`, `tell` and `simulate`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use askless_core::ClassId;
 use askless_data::arrow_schema::DataType;
@@ -68,7 +68,9 @@ impl Replies {
             Some(name) => replies.read_classes(table, name, &given, settings, answered)?,
             None => replies.read_numbers(table, &given, settings)?,
         };
-        for (row, answer) in answers.into_iter().enumerate() {
+        let mut answers = answers.into_iter().peekable();
+        for row in 0..table.rows() {
+            let answer = answers.next_if(|(line, _)| *line == row).map(|(_, answer)| answer);
             let status = statuses.as_ref().map_or("", |cells| cells.get(row).trim());
             let reply = match (status.to_lowercase().as_str(), answer) {
                 ("", None) => continue,
@@ -100,7 +102,7 @@ impl Replies {
         given: &[bool],
         settings: &'a Settings,
         answered: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<Option<Reply>>> {
+    ) -> Result<Vec<(usize, Reply)>> {
         let column = table.require(name)?;
         let cells = table.text(column)?;
         let open = settings.classes.is_empty();
@@ -121,8 +123,7 @@ impl Replies {
         }
 
         let mut respelled = BTreeSet::new();
-        let reply = |row: usize| {
-            let Some(answer) = answer(row) else { return Ok(None) };
+        let reply = |(row, answer)| {
             let class = speller.class(answer).ok_or_else(|| {
                 let classes = known.iter().map(ToString::to_string).collect();
                 Error::UnknownClass { place: table.place(row), answer: answer.into(), classes }
@@ -130,10 +131,11 @@ impl Replies {
             if class != answer {
                 respelled.insert((answer, class));
             }
-            Ok(Some(Reply::Class(self.classes.number(class))))
+            Ok((row, Reply::Class(self.classes.number(class))))
         };
-        let replies: Vec<_> = (0..table.rows()).map(reply).collect::<Result<_>>()?;
-        let answers = replies.iter().flatten().count();
+        let filled = (0..table.rows()).filter_map(|row| Some((row, answer(row)?)));
+        let replies: Vec<_> = filled.map(reply).collect::<Result<_>>()?;
+        let answers = replies.len();
         let is_fraction = |class: &&str| class.parse::<f64>().is_ok_and(|value| value.fract() != 0.0);
         let is_measurement = open && self.classes.names().filter(is_fraction).count() > (answers / 2).max(20);
         if self.classes.len() > MOST_CLASSES || is_measurement {
@@ -165,9 +167,8 @@ impl Replies {
         table: &Table,
         given: &[bool],
         settings: &Settings,
-    ) -> Result<Vec<Option<Reply>>> {
-        let mut measurements = vec![Vec::new(); table.rows()];
-        let mut broken = vec![false; table.rows()];
+    ) -> Result<Vec<(usize, Reply)>> {
+        let mut measurements = BTreeMap::<usize, Vec<Measurement>>::new();
         for output in settings.outputs().into_iter().filter(|name| table.find(name).is_some()) {
             let (column, noise_column) = (table.require(output)?, names::noise(output));
             let noises = table.find(&noise_column).map(|column| table.numbers(column)).transpose()?;
@@ -177,18 +178,21 @@ impl Replies {
                 if let Some(found) = noise.filter(|noise| *noise < 0.0 || noise.is_infinite()) {
                     return Err(Error::BadNoise { place: table.place(row), column: noise_column, found });
                 } else if value.is_finite() {
-                    measurements[row].push(Measurement { output: output.into(), value, noise });
-                } else {
-                    broken[row] |= cells.get(row).trim().parse::<f64>().is_ok();
+                    measurements.entry(row).or_default().push(Measurement {
+                        output: output.into(),
+                        value,
+                        noise,
+                    });
+                } else if cells.get(row).trim().parse::<f64>().is_ok() {
+                    measurements.entry(row).or_default();
                 }
             }
         }
-        let reply = |(measurements, broken): (Vec<Measurement>, bool)| match measurements.is_empty() {
-            true => broken.then_some(Reply::Failed),
-            false => Some(Reply::Numbers(measurements)),
+        let reply = |(row, found): (usize, Vec<Measurement>)| {
+            (row, if found.is_empty() { Reply::Failed } else { Reply::Numbers(found) })
         };
-        let replies: Vec<_> = measurements.into_iter().zip(broken).map(reply).collect();
-        let failed = replies.iter().filter(|reply| **reply == Some(Reply::Failed)).count();
+        let replies: Vec<_> = measurements.into_iter().map(reply).collect();
+        let failed = replies.iter().filter(|(_, reply)| *reply == Reply::Failed).count();
         if failed > 0 {
             self.notes.push(format!(
                 "{}: took {} with nan or inf as failed",

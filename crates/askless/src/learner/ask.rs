@@ -1,5 +1,7 @@
 //! Questions: asking them, listing them again and dropping them.
 
+use std::collections::HashSet;
+
 use askless_core::RowId;
 use askless_core::regression::Place;
 
@@ -170,8 +172,9 @@ impl Learner {
     }
 
     fn choose_for_classes(&mut self, count: usize, included: &[RowId]) -> Result<Vec<Choice>> {
-        let mut progress = self.sought();
-        progress.skipped.retain(|row| !included.contains(row));
+        let mut progress = self.classified();
+        let reopened: HashSet<&RowId> = included.iter().collect();
+        progress.skipped.retain(|row| !reopened.contains(row));
         progress.pending.extend(included);
         let (points, questions): (Vec<Point>, Vec<_>) = match self.project.is_space() {
             true => self.invent(progress, count)?.into_iter().unzip(),

@@ -16,6 +16,8 @@ use crate::names::{FEASIBLE, ROW_ID, UNBEATEN};
 use crate::wording::{counted, rounded, shortened};
 use crate::{Error, Predictions, Result, points};
 
+const LIKELIEST: usize = 20;
+
 /// What [`Learner::best`] finds. Its `Display` says it in a few sentences.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
@@ -98,11 +100,12 @@ pub struct Milestone {
 
 impl Learner {
     /// The `count` best feasible results of one objective, or the whole Pareto front of several. In a search,
-    /// the hits found and the `count` likeliest rows that have no answer.
-    pub fn best(&mut self, count: usize) -> Result<Best> {
+    /// the hits found and the `count` likeliest rows that have no answer. With `None` it is one result, or twenty rows.
+    pub fn best(&mut self, count: impl Into<Option<usize>>) -> Result<Best> {
+        let count = count.into();
         self.call(|learner| match learner.settings.find.clone() {
-            Some(find) => learner.best_hits(&find, count.max(1)),
-            None => learner.best_of_objectives(count),
+            Some(find) => learner.best_hits(&find, count.unwrap_or(LIKELIEST).max(1)),
+            None => learner.best_of_objectives(count.unwrap_or(1)),
         })
     }
 
@@ -233,6 +236,13 @@ impl Learner {
             table: table.with_columns(chances.map(|(name, cells)| column(name, cells)).collect())?,
             results,
         })
+    }
+}
+
+impl Best {
+    /// The `predicted` ranking or the observed one. With `None`, it is the predicted one in a search alone.
+    pub fn ranking(&self, predicted: Option<bool>) -> &Ranking {
+        if predicted.unwrap_or(self.find.is_some()) { &self.predicted } else { &self.observed }
     }
 }
 

@@ -169,10 +169,20 @@ impl Learner {
         })
     }
 
-    /// The log with the classes that a version space starts with, and without the answers that a stream has
-    /// forgotten or that a space has no place for.
+    /// The log as a classifier is given it. The positions in what the classifier says refer to these answers.
+    pub(super) fn classified(&mut self) -> Progress {
+        let progress = self.project.ledger().progress();
+        self.for_classifier(&progress).into_owned()
+    }
+
+    /// The log with the class that a search wants and those that a version space starts with, and without the
+    /// answers that a stream has forgotten or that a space has no place for.
     fn for_classifier<'a>(&mut self, progress: &'a Progress) -> Cow<'a, Progress> {
         let mut progress = Cow::Borrowed(progress);
+        // The wanted class is part of the fit, so a verb that left it out would fit another model.
+        if self.settings.find.is_some() && progress.wanted.is_none() {
+            progress.to_mut().wanted = Some(self.wanted(&progress));
+        }
         if let declared @ [_, ..] = self.settings.declared() {
             progress.to_mut().declared = self.project.number(declared);
         }

@@ -8,6 +8,7 @@ use askless_core::{ClassId, Progress, RowId};
 use askless_data::arrow_array::{ArrayRef, Float32Array, Float64Array};
 use askless_data::text_column;
 
+use super::ranking::highest;
 use super::sheet::with_ids;
 use super::{Best, BestResult, Learner, Ranking, regressor};
 use crate::names::HIT;
@@ -18,18 +19,35 @@ use crate::{Find, Hit, Result};
 const RECENT: usize = 8;
 
 impl Learner {
-    /// The log for a classifier, with the class that a search wants.
-    pub(super) fn sought(&self) -> Progress {
-        let progress = self.project.ledger().progress();
-        Progress { wanted: self.wanted(&progress), ..progress }
+    /// The class that a search wants. Until that has an answer, it is one that no row has.
+    pub(super) fn wanted(&self, progress: &Progress) -> ClassId {
+        let (ledger, wanted) = (self.project.ledger(), self.hit_class());
+        let mut answered = progress.answers.iter().map(|answer| answer.class);
+        answered.find(|&class| Some(ledger.class(class)) == wanted).unwrap_or(ClassId(u32::MAX))
     }
 
-    /// The class that a search wants. Until that has an answer, it is one that no row has.
-    pub(super) fn wanted(&self, progress: &Progress) -> Option<ClassId> {
-        let ledger = self.project.ledger();
-        let wanted = self.settings.find.as_ref()?.class_among(ledger.classes().map(|(name, _)| name));
-        let mut answered = progress.answers.iter().map(|answer| answer.class);
-        Some(answered.find(|&class| Some(ledger.class(class)) == wanted).unwrap_or(ClassId(u32::MAX)))
+    /// That class as the answers spell it, once one has it.
+    fn hit_class(&self) -> Option<&str> {
+        self.settings.find.as_ref()?.class_among(self.project.ledger().classes().map(|(name, _)| name))
+    }
+
+    /// The rows whose answers are hits, each with its place among all the answers.
+    pub(super) fn hits(&self) -> Vec<(usize, RowId)> {
+        let (Some(find), ledger) = (&self.settings.find, self.project.ledger()) else { return Vec::new() };
+        let wanted = self.hit_class();
+        let is_hit = |answered: &Answered| match answered.measurement(&find.name) {
+            Some(measured) => find.wants_value(measured.value),
+            None => wanted.is_some() && ledger.class_of(answered.row) == wanted,
+        };
+        let answers = ledger.answers().iter().enumerate();
+        answers
+            .filter(|(_, answered)| is_hit(answered))
+            .map(|(turn, answered)| (turn, answered.row))
+            .collect()
+    }
+
+    pub(super) fn hits_found(&self) -> usize {
+        self.hits().len()
     }
 
     /// What a search for a class needs first, while it has no hit.
@@ -45,19 +63,12 @@ impl Learner {
 
     /// Every hit found, and the `count` likeliest of the rows that have no answer.
     pub(super) fn best_hits(&mut self, find: &Find, count: usize) -> Result<Best> {
-        let ledger = self.project.ledger();
-        let wanted = find.class_among(ledger.classes().map(|(name, _)| name));
-        let is_hit = |answered: &&Answered| match answered.measurement(&find.name) {
-            Some(measured) => find.wants_value(measured.value),
-            None => wanted.is_some() && ledger.class_of(answered.row) == wanted,
-        };
-        let found: Vec<_> = ledger.answers().iter().filter(is_hit).map(|hit| (hit.row, 1.0)).collect();
+        let found: Vec<_> = self.hits().into_iter().map(|(_, row)| (row, 1.0)).collect();
         let mut likeliest = match find.hit {
-            Hit::Class(_) => self.chances_of_class()?,
+            Hit::Class(_) => self.chances_of_class(count)?,
             Hit::Past { above, .. } => self.chances_past_value(find, above, count)?,
         };
         likeliest.sort_by(|a, b| b.1.total_cmp(&a.1));
-        likeliest.truncate(count);
         Ok(Best {
             find: Some(find.to_string()),
             objectives: Vec::new(),
@@ -70,22 +81,19 @@ impl Learner {
         })
     }
 
-    /// For each row that has no answer, its chance of being a hit.
-    fn chances_of_class(&mut self) -> Result<Vec<(RowId, f64)>> {
-        let (progress, pool) = (self.sought(), self.encoding()?.pool);
-        let hits = self.hits_found();
+    /// The `count` rows with no answer that are likeliest to be hits, each with its chance.
+    fn chances_of_class(&mut self, count: usize) -> Result<Vec<(RowId, f64)>> {
+        let (progress, hits) = (self.classified(), self.hits_found());
         if hits == 0 || hits == progress.answers.len() {
             self.notes.push("rows can be ranked once there is a hit and an answer that is not one".into());
             return Ok(Vec::new());
         }
-        let predictions =
-            self.with_classifier(&progress, |core, progress| core.predict(progress, pool.features()))?;
-        let class =
-            predictions.classes().iter().position(|&class| Some(class) == progress.wanted).unwrap_or(0);
-        let open = RowId::range(0..pool.rows())
-            .into_iter()
-            .filter(|&row| self.project.ledger().answer(row).is_none());
-        Ok(open.map(|row| (row, predictions.probabilities(row.index())[class].into())).collect())
+        let likeliest = highest(&self.unanswered_rows(), count, self.prediction_width()?, |rows| {
+            let found = self.predict_rows(&progress, rows)?;
+            let class = found.classes().iter().position(|&class| Some(class) == progress.wanted).unwrap_or(0);
+            Ok((0..rows.len()).map(|at| found.probabilities(at)[class]).collect())
+        })?;
+        Ok(likeliest.into_iter().map(|(row, chance)| (row, chance.into())).collect())
     }
 
     /// The same for the `count` rows that would be asked next if nothing were pending, since an interval for

@@ -60,6 +60,8 @@ impl Learner {
                 "" => Error::EmptyId { place: place(), column: column.clone() },
                 id => self.unknown_id(Some(place()), id),
             })?;
+            // A data frame may have written a position as `3.0`.
+            let id = if self.settings.id.is_some() { id } else { row.0.to_string() };
             if reply.is_answer() && self.place(row).is_none() && self.project.ledger().answer(row).is_none() {
                 return Err(Error::WrongStanding { id, standing: OUTDATED });
             }

@@ -9,10 +9,12 @@ mod fidelity;
 mod hits;
 mod inventing;
 mod locate;
+mod memo;
 mod numbers;
 mod pictures;
 mod pool;
 mod predict;
+mod ranking;
 mod report;
 mod review;
 mod run;
@@ -68,6 +70,7 @@ pub struct Learner {
     flow: Option<Box<stream::Flow>>,
     /// How many rows `engine` and `ids` were made for.
     rows: usize,
+    memo: memo::Memo,
     interrupt: Interrupt,
     notes: Vec<String>,
 }
@@ -116,6 +119,7 @@ impl Learner {
             ids: None,
             flow: None,
             rows,
+            memo: memo::Memo::default(),
             interrupt,
             notes: Vec::new(),
         })
@@ -168,6 +172,7 @@ impl Learner {
     /// Runs one verb: in the library's threads, and on the latest state of the project.
     fn call<T: Send>(&mut self, verb: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
         self.notes.clear();
+        self.memo = memo::Memo::default();
         in_threads(|| self.refresh().and_then(|()| verb(self)))
     }
 

@@ -178,12 +178,17 @@ impl Learner {
 
     /// What the model makes of each output, once it has an answer.
     pub(super) fn assess(&mut self) -> Result<Vec<Option<Assessment>>> {
-        let progress = self.measured(&[]);
-        if progress.answers.iter().all(|answer| answer.readings.iter().all(Option::is_none)) {
-            return Ok(vec![None; self.settings.outputs().len()]);
-        }
-        let mut assessments = self.with_regressor(|core| core.assess(&progress))?;
-        self.test_outputs(&mut assessments).map(|()| assessments)
+        self.once(
+            |memo| &mut memo.assessments,
+            |learner| {
+                let progress = learner.measured(&[]);
+                if progress.answers.iter().all(|answer| answer.readings.iter().all(Option::is_none)) {
+                    return Ok(vec![None; learner.settings.outputs().len()]);
+                }
+                let mut assessments = learner.with_regressor(|core| core.assess(&progress))?;
+                learner.test_outputs(&mut assessments).map(|()| assessments)
+            },
+        )
     }
 
     /// Whether every output with a target error has met it, even at the upper end of the error's interval.

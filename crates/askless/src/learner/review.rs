@@ -14,6 +14,8 @@ use crate::settings::exact;
 use crate::wording::{grouped, listed, percent, rounded};
 use crate::{Error, Result, in_threads};
 
+const OUTLIERS: usize = 10;
+
 /// What [`Learner::review`] found. Nothing has been changed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -82,7 +84,7 @@ impl Learner {
         self.call(|learner| {
             let mut found = Review::default();
             if let Some(name) = learner.settings.classify.clone() {
-                let progress = learner.project.ledger().progress();
+                let progress = learner.classified();
                 let review =
                     learner.with_classifier(&progress, |core, progress| core.review(progress, count))?;
                 let rows: Vec<RowId> = progress.answers.iter().map(|answer| answer.row).collect();
@@ -206,8 +208,9 @@ impl Learner {
         self.findings(lines.iter().map(line).unzip(), columns)
     }
 
-    /// The `count` rows of the pool that are farthest from all others, answered or not.
-    pub fn outliers(&mut self, count: usize) -> Result<Vec<Outlier>> {
+    /// The `count` rows of the pool, or with `None` the ten, that are farthest from all others, answered or not.
+    pub fn outliers(&mut self, count: impl Into<Option<usize>>) -> Result<Vec<Outlier>> {
+        let count = count.into().unwrap_or(OUTLIERS);
         self.call(|learner| {
             if learner.project.is_space() {
                 return Err(Error::mismatch(

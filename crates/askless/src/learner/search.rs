@@ -80,7 +80,8 @@ fn texts(pool: &Table) -> Result<Vec<Text>> {
     let first = pool.take(&(0..pool.rows().min(1)).collect::<Vec<_>>())?;
     let mut texts = Vec::new();
     for column in 0..pool.width() {
-        if !first.array(column)?.data_type().is_primitive() {
+        let kind = first.array(column)?.data_type().clone();
+        if !(kind.is_primitive() || kind.is_nested()) {
             texts.push(pool.text(column)?);
         }
     }

@@ -8,9 +8,12 @@ use askless_data::arrow_array::{Float32Array, Int64Array};
 use askless_data::{Table, text_column};
 
 use super::{Learner, Question};
-use crate::names::{FIDELITY, REASON, ROW_ID, SCORE};
+use crate::names::{self, FIDELITY, MACHINE, REASON, ROW_ID, SCORE, SOURCE};
 use crate::project::Standing;
 use crate::{Error, Files, Result, Settings, in_threads};
+
+/// Nobody fills in a file of more bytes, and reading it could take more memory than the verb itself.
+const LARGEST_SHEET: u64 = 256 << 20;
 
 impl Learner {
     /// The questions as a table to fill in: the id, the row, an empty answer, the reason and the score.
@@ -34,47 +37,61 @@ impl Learner {
     pub fn check_sheet_path(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         askless_data::check_output(path)?;
-        let is_sheet =
-            || std::fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(REASON));
-        let sheet = match (path != "-" && path.is_file())
-            .then(|| Files::default().read(path, Some(&self.settings)))
-        {
-            Some(Ok(sheet)) => sheet,
-            Some(Err(cause)) if is_sheet() => {
-                return Err(Error::UnreadableSheet { cause: cause.to_string() });
-            }
-            _ => return Ok(()),
-        };
-        let Some(ids) = sheet.find(self.settings.id_column()) else { return Ok(()) };
-        // Earlier predictions repeat whatever answers their rows came with.
-        let is_predicted = |name| sheet.find(&crate::names::predicted(name)).is_some();
-        if sheet.find(REASON).is_none() && self.settings.outputs().into_iter().any(is_predicted) {
-            return Ok(());
+        let Some(sheet) = self.sheet_at(path)? else { return Ok(()) };
+        match self.call(|learner| learner.first_untold(&sheet))? {
+            Some(line) => Err(Error::UntoldAnswer { place: sheet.place(line) }),
+            None => Ok(()),
         }
-        let sources = sheet.find(crate::names::SOURCE).map(|column| sheet.text(column)).transpose()?;
-        let by_machine =
-            |line| sources.as_ref().is_some_and(|cells| cells.get(line) == crate::names::MACHINE);
-        self.call(|learner| {
-            let columns = learner.settings.outputs().into_iter().filter_map(|name| sheet.find(name));
-            let answers =
-                columns.map(|column| sheet.text(column)).collect::<askless_data::Result<Vec<_>>>()?;
-            let rows = learner.ids()?.find(&sheet.text(ids)?.iter().collect::<Vec<_>>())?;
-            let is_open = |row| {
-                let standing = learner.project.ledger().standing(row);
-                let levels = learner.project.ledger().levels();
-                let is_told_cheaply =
-                    || levels.asked_at(row).is_some_and(|level| levels.answer(row, level).is_some());
-                !matches!(standing, Some(Standing::Answered { .. } | Standing::Failed { .. }))
-                    && !is_told_cheaply()
-            };
-            let untold = |(line, row): (usize, Option<RowId>)| {
-                row.is_some_and(is_open)
-                    && !by_machine(line)
-                    && answers.iter().any(|cells| !cells.get(line).trim().is_empty())
-            };
-            let first = rows.into_iter().enumerate().position(untold);
-            first.map_or(Ok(()), |row| Err(Error::UntoldAnswer { place: sheet.place(row) }))
-        })
+    }
+
+    /// The table in a file, if that could hold someone's answers.
+    fn sheet_at(&self, path: &Path) -> Result<Option<Table>> {
+        if path == "-" || !path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SHEET) {
+            return Ok(None);
+        }
+        let was_sheet =
+            || std::fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(REASON));
+        let table = match Files::default().read(path, Some(&self.settings)) {
+            Ok(table) => table,
+            Err(cause) if was_sheet() => return Err(Error::UnreadableSheet { cause: cause.to_string() }),
+            Err(_) => return Ok(None),
+        };
+        // Earlier predictions repeat whatever answers their rows came with.
+        let is_predicted = |name| table.find(&names::predicted(name)).is_some();
+        let is_sheet = table.find(REASON).is_some() || !self.settings.outputs().into_iter().any(is_predicted);
+        Ok(is_sheet.then_some(table))
+    }
+
+    /// The first line with an answer for a row that has none, or with a review's suggestion in place of its own.
+    fn first_untold(&mut self, sheet: &Table) -> Result<Option<usize>> {
+        let text = |name: &str| sheet.find(name).map(|column| sheet.text(column)).transpose();
+        let (Some(ids), sources) = (text(self.settings.id_column())?, text(SOURCE)?) else { return Ok(None) };
+        let mut answers = Vec::new();
+        for name in self.settings.outputs() {
+            answers.extend(text(name)?);
+        }
+        let suggested = self.settings.classify.as_ref().map(|name| text(&names::suggested(name)));
+        let suggested = suggested.transpose()?.flatten();
+        let is_filled = |&line: &usize| {
+            answers.iter().any(|cells| !cells.get(line).trim().is_empty())
+                && sources.as_ref().is_none_or(|cells| cells.get(line) != MACHINE)
+        };
+        let lines: Vec<usize> = (0..sheet.rows()).filter(is_filled).collect();
+        if lines.is_empty() {
+            return Ok(None);
+        }
+        let rows = self.ids()?.find(&lines.iter().map(|&line| ids.get(line)).collect::<Vec<_>>())?;
+        let (ledger, levels) = (self.project.ledger(), self.project.ledger().levels());
+        let is_untold = |line: usize, row: RowId| match ledger.standing(row) {
+            Some(Standing::Answered { .. }) => suggested.as_ref().is_some_and(|cells| {
+                answers[0].get(line).trim() == cells.get(line)
+                    && ledger.class_of(row) != Some(cells.get(line))
+            }),
+            Some(Standing::Failed { .. }) => false,
+            _ => levels.asked_at(row).is_none_or(|level| levels.answer(row, level).is_none()),
+        };
+        let mut found = lines.into_iter().zip(rows);
+        Ok(found.find(|&(line, row)| row.is_some_and(|row| is_untold(line, row))).map(|(line, _)| line))
     }
 }
 

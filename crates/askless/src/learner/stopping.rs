@@ -49,7 +49,12 @@ impl Learner {
         if self.settings.classify.is_none() || self.settings.find.is_some() {
             return Ok(None);
         }
-        self.with_classifier(&self.project.ledger().progress(), askless_core::Learner::trend)
+        self.once(
+            |memo| &mut memo.trend,
+            |learner| {
+                learner.with_classifier(&learner.project.ledger().progress(), askless_core::Learner::trend)
+            },
+        )
     }
 
     /// Warns that what a call gives out must not reach whoever answers the audit.

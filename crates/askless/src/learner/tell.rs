@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Learner;
 use super::fidelity::Level;
 use super::locate::{Line, Site, Sites};
+use crate::names::STATUS;
 use crate::project::{Act, Asked, Entry, Event, Ledger, Measurement, Standing};
 use crate::replies::{Replies, Reply, is_same};
 use crate::settings::exact;
@@ -82,6 +83,24 @@ impl Learner {
         self.tell_table(&Table::from_columns("the answers", columns)?)
     }
 
+    /// Marks rows that cannot be answered. They are not asked again.
+    pub fn skip(&mut self, ids: &[&str]) -> Result<Told> {
+        self.mark(ids, "skipped")
+    }
+
+    /// Marks rows whose run failed. They are not asked again, and a surrogate avoids their region.
+    pub fn fail(&mut self, ids: &[&str]) -> Result<Told> {
+        self.mark(ids, "failed")
+    }
+
+    fn mark(&mut self, ids: &[&str], status: &str) -> Result<Told> {
+        let all = |cell: Option<&str>| text_column(ids.iter().map(|_| cell));
+        let mut columns = vec![(self.settings.id_column().into(), text_column(ids.iter().map(Some)))];
+        columns.extend(self.settings.outputs().into_iter().map(|name| (name.into(), all(None))));
+        columns.push((STATUS.into(), all(Some(status))));
+        self.tell_table(&Table::from_columns("the answers", columns)?)
+    }
+
     /// Records the answers in a table, such as a filled [`sheet`](Self::sheet): all of them, or none.
     ///
     /// It needs the id and the answer's column. `askless_status` may say `skipped` or `failed`, labels
@@ -110,9 +129,12 @@ impl Learner {
             let new_classes =
                 replies.classes.names().filter(|class| !known.contains(class)).map(Into::into).collect();
             let mut told = Told { new_classes, ..Told::default() };
-            let (mut sites, mut placed) = (Sites::new(ledger, inputs, &lines), Vec::new());
+            let (mut sites, mut placed) = (None, Vec::new());
             for line in &unnamed {
-                let row = match sites.claim(line, &replies) {
+                let row = match sites
+                    .get_or_insert_with(|| Sites::new(ledger, inputs, &lines))
+                    .claim(line, &replies)
+                {
                     Site::Known(row) => row,
                     Site::New { row, is_replicate } => {
                         placed.push((row, Event::Placed(points::named(inputs, &line.coordinates))));

@@ -13,6 +13,7 @@ impl Curves {
             Some(share) => {
                 format!("a stream of {}, asking about {}", counted(pool_rows, "row"), percent(share))
             }
+            None if test_rows == 0 => format!("a search of {}", counted(pool_rows, "row")),
             None => {
                 format!("a pool of {}, tested on {} others", counted(pool_rows, "row"), grouped(test_rows))
             }
@@ -77,20 +78,27 @@ impl Curves {
                 self.measure,
             );
         }
+        let (pool, test) = (grouped(pool_rows), grouped(test_rows));
+        let split = match test_rows {
+            0 => format!("all {pool} rows were in the pool, in a random order, and its hits were sought"),
+            _ => format!("the rows were split at random into a pool of {pool} and a test set of {test}"),
+        };
+        let scored = if test_rows == 0 {
+            "share of the hits found".into()
+        } else {
+            format!("model's {}", self.measure)
+        };
         format!(
             "Active learning was simulated with askless {VERSION}, using the model {} and the strategies {}. For each \
-             of {}, the rows were split at random into a pool of {} and a test set of {}, which all strategies shared. \
-             Each strategy started from {} and asked {} a round, up to {}; the model's {} was measured after each round. \
+             of {}, {split}; all strategies shared that draw. \
+             Each strategy started from {} and asked {} a round, up to {}; the {scored} was measured after each round. \
              Curves are means over the seeds, and bands are 95% intervals of those means.",
             self.model,
             strategies.join(", "),
             counted(seeds, "seed"),
-            grouped(pool_rows),
-            grouped(test_rows),
             counted(initial, "random answer"),
             grouped(batch),
             grouped(budget),
-            self.measure,
         )
     }
 }

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 #[serde(default, deny_unknown_fields)]
 struct Keys {
     classify: Option<String>,
-    classes: Vec<String>,
+    classes: Option<Value>,
     find: Option<String>,
     regress: Option<Value>,
     threshold: InOrder<f64>,
@@ -43,7 +43,7 @@ struct Keys {
     recall: Option<Value>,
     confidence: Option<Value>,
     id: Option<String>,
-    ignore: Vec<String>,
+    ignore: Option<Value>,
     embed: Option<Value>,
     images: Option<String>,
     model: Option<String>,
@@ -128,7 +128,7 @@ impl Keys {
             cost: self.cost.as_ref().map(|cost| flags(Some(cost)).join(",").as_str().into()),
             value: self.value.as_deref().map(Into::into),
             classify: self.classify,
-            classes: self.classes,
+            classes: flags(self.classes.as_ref()),
             find: self.find.as_deref().map(str::parse).transpose()?,
             regress: flags(self.regress.as_ref()),
             threshold: in_order(self.threshold),
@@ -144,7 +144,7 @@ impl Keys {
                 .transpose()
                 .map_err(|error| Error::mismatch("test", error))?,
             id: self.id,
-            ignore: self.ignore,
+            ignore: flags(self.ignore.as_ref()),
             columns: self.columns,
             embed: flags(self.embed.as_ref()).into_iter().map(located).collect(),
             images: self.images.map(|folder| project.join(folder)),

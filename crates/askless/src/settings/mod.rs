@@ -28,7 +28,7 @@ pub use region::Region;
 pub(crate) use region::spreads;
 pub use stop::{PerOutput, Stop, Tolerance};
 
-use crate::names::{self, ROW_ID};
+use crate::names::{self, BOOKKEEPING, ROW_ID};
 use crate::{Aim, Error, Result};
 
 /// A project's settings: the flags of `askless init`, and the keys of `askless.toml`.
@@ -152,6 +152,12 @@ impl Settings {
         outputs.iter().map(ToString::to_string).chain(noises).collect()
     }
 
+    /// A table's rows alone, without their answers and what askless has said of those.
+    pub(crate) fn without_answers(&self, table: &Table) -> Result<Table> {
+        let answers = self.answer_columns();
+        Ok(table.without(&answers.iter().map(String::as_str).chain(BOOKKEEPING).collect::<Vec<_>>())?)
+    }
+
     /// The name of the id column in tables.
     pub fn id_column(&self) -> &str {
         self.id.as_deref().unwrap_or(ROW_ID)
@@ -196,20 +202,28 @@ impl Settings {
         self.ignore.iter().chain(by_role).map(String::as_str).filter(|name| *name != self.id_column())
     }
 
+    /// The columns that hold what an earlier model thought of the answer, which would leak it into the features.
+    fn opinions_in(&self, pool: &Table) -> Vec<String> {
+        let mut whole =
+            [names::HIT, names::FEASIBLE, names::UNBEATEN, names::ASKED].map(String::from).to_vec();
+        let mut starts = Vec::new();
+        for output in self.outputs().into_iter().map(str::to_lowercase) {
+            let predicted = names::predicted(&output);
+            whole.extend(pool.find(&predicted).into_iter().flat_map(|_| names::interval(&output)));
+            whole.extend([predicted, names::suggested(&output)]);
+            starts.push(names::probability(&output, ""));
+        }
+        let is_opinion = |name: &String| {
+            let name = name.to_lowercase();
+            whole.contains(&name) || starts.iter().any(|start| name.starts_with(start))
+        };
+        pool.names().into_iter().filter(is_opinion).collect()
+    }
+
     /// The roles that are not to be inferred.
     pub(crate) fn roles(&self, pool: &Table) -> BTreeMap<String, Role> {
-        // An earlier model's predictions would leak the answer into the features.
-        let leaks = self.outputs().into_iter().flat_map(|output| {
-            let (predicted, probability) = (names::predicted(output), names::probability(output, ""));
-            let interval = pool.find(&predicted).map(|_| names::interval(output));
-            pool.names().into_iter().filter(move |name| {
-                *name == predicted
-                    || name.starts_with(&probability)
-                    || interval.iter().flatten().any(|end| end == name)
-            })
-        });
         let ignored = |name| (name, Role::Ignored);
-        let mut roles: BTreeMap<_, _> = leaks.map(ignored).collect();
+        let mut roles: BTreeMap<_, _> = self.opinions_in(pool).into_iter().map(ignored).collect();
         roles.extend(self.columns.clone());
         roles.extend(self.ignore.iter().cloned().map(ignored));
         roles.retain(|name, _| self.id.is_some() || name != ROW_ID);

@@ -39,12 +39,16 @@ impl Settings {
             );
             text += &self.content_to_toml(readings);
         }
+        if !self.stream {
+            let least =
+                optional("min_score", self.stop.min_score.map(|score| score.to_toml_value()), "0.001");
+            text +=
+                &format!("# Stop asking once the best question's askless_score is below this.\n{least}\n\n");
+        }
         text += &format!(
-            "# Stop asking once the best question's askless_score is below this.\n{}\n\n\
-             # `askless init --help` lists the models and strategies. Settings follow the name: \"{}\".\n\
+            "# `askless init --help` lists the models and strategies. Settings follow the name: \"{}\".\n\
              model = {}\nstrategy = {}\n\n\
              # The same seed and answers give the same questions.\nseed = {}\n\n",
-            optional("min_score", self.stop.min_score.map(|score| score.to_toml_value()), "0.001"),
             if self.classify.is_some() { "svm:c=1" } else { "gp:kernel=rbf" },
             self.model.stored().to_toml_value(),
             self.strategy.stored().to_toml_value(),

@@ -134,13 +134,13 @@ impl Curves {
             }
         }
         let baseline = results.split_off(asked_for).pop();
-        let measure =
-            match settings.regress.iter().filter(|name| settings.threshold_of(name).is_none()).count() {
-                _ if searching => "recall",
-                0 => "accuracy",
-                count if count == settings.outputs().len() => "R²",
-                _ => "score",
-            };
+        let is_number = |name: &&str| settings.classify.is_none() && settings.threshold_of(name).is_none();
+        let measure = match settings.outputs().into_iter().filter(is_number).count() {
+            _ if searching => "recall",
+            0 => "accuracy",
+            count if count == settings.outputs().len() => "R²",
+            _ => "score",
+        };
         Self { model: settings.model.to_string(), measure, plan, target, results, baseline, notes }
     }
 

@@ -27,9 +27,8 @@ pub(super) fn simulate(
     settings.ignore.extend(settings.id.replace(ROW_ID.into()).filter(|id| id != ROW_ID));
     settings.ignore.retain(|name| name != ROW_ID);
     let labelled = labelled_rows(table, &settings, &mut notes)?;
-    let own = settings.answer_columns();
-    let own: Vec<&str> = own.iter().map(String::as_str).chain([ROW_ID]).collect();
-    let rows = table.without(&own)?.take(&labelled.rows.iter().map(|(row, _)| *row).collect::<Vec<_>>())?;
+    let lines: Vec<usize> = labelled.rows.iter().map(|(row, _)| *row).collect();
+    let rows = settings.without_answers(table)?.without(&[ROW_ID])?.take(&lines)?;
     let plan = plan(simulation, rows.rows(), settings.share())?;
 
     let rounds = plan.budget / plan.batch;

@@ -169,8 +169,8 @@ impl Learner {
         trace.freeze.closed.iter().copied().chain(added).filter(|&row| ledger.standing(row).is_none())
     }
 
-    /// Each row's label, if a certificate covers it. Under one of recall that is the other class, if there is just one.
-    pub(in crate::learner) fn certified_labels(&self) -> Option<Vec<Option<&str>>> {
+    /// Gives a row's label, if a certificate covers it. Under one of recall that is the other class, if there is just one.
+    pub(in crate::learner) fn certified_label<'a>(&'a self) -> Option<impl Fn(RowId) -> Option<&'a str>> {
         let (ledger, freeze) = (self.project.ledger(), &self.proven()?.0.trace.freeze);
         let mut miss = None;
         if let Some(find) = &self.settings.find {
@@ -182,9 +182,15 @@ impl Learner {
             miss = Some(only);
         }
         let is_open = |row| matches!(ledger.standing(row), None | Some(Standing::Pending { .. }));
-        let label =
-            |row| miss.or_else(|| freeze.label(row).filter(|_| freeze.holds(row))).filter(|_| is_open(row));
-        Some(RowId::range(0..ledger.rows()).into_iter().map(label).collect())
+        Some(move |row| {
+            miss.or_else(|| freeze.label(row).filter(|_| freeze.holds(row))).filter(|_| is_open(row))
+        })
+    }
+
+    /// The same for every row.
+    pub(in crate::learner) fn certified_labels(&self) -> Option<Vec<Option<&str>>> {
+        let label = self.certified_label()?;
+        Some(RowId::range(0..self.project.ledger().rows()).into_iter().map(label).collect())
     }
 }
 

@@ -16,6 +16,7 @@ use serde::Serialize;
 pub use certificate::Certificate;
 
 use super::ask::taken;
+use super::ranking::{highest, rows_but};
 use super::{Learner, Question};
 use crate::Result;
 use crate::names::CHECK;
@@ -150,8 +151,8 @@ impl Learner {
         let is_ready = |claim: &Claim| answers >= least && !matches!(claim, Claim::Recall { found: 0, .. });
         let Some(claim) = self.claim(never).filter(is_ready) else { return Ok(None) };
 
-        let mut urn = RowId::range(0..ledger.rows());
-        urn.retain(|&row| ledger.standing(row).is_none() && !included.contains(&row));
+        let urn =
+            rows_but(ledger.rows(), ledger.rows_where(|_| true).into_iter().chain(included.iter().copied()));
         let present = self.present_course(&urn, claim)?;
         if present.as_ref().is_some_and(|present| present.owed.is_empty() && present.plan.clean_up == 0) {
             return Ok(present);
@@ -189,10 +190,13 @@ impl Learner {
     }
 
     fn riskiest(&mut self, rows: &[RowId], count: usize, freeze: Option<&Freeze>) -> Result<Vec<RowId>> {
-        let risks = self.risks(if count == 0 { &[] } else { rows }, freeze)?;
-        let mut ranked: Vec<(f32, RowId)> = risks.into_iter().zip(rows.iter().copied()).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(ranked.into_iter().take(count).map(|(_, row)| row).collect())
+        let width = match self.settings.classify {
+            Some(_) => 2 * self.project.ledger().classes().count(),
+            None => self.prediction_width()?,
+        };
+        let ranked =
+            highest(if count == 0 { &[] } else { rows }, count, width, |rows| self.risks(rows, freeze))?;
+        Ok(ranked.into_iter().map(|(row, _)| row).collect())
     }
 
     /// Each row's chance of being a hit, or of a wrong label: its frozen one, or else the model's.
@@ -208,8 +212,8 @@ impl Learner {
 
     /// Each row's frozen label, or else the model's, with the model's probability of it.
     fn labels_for(&mut self, rows: &[RowId], freeze: Option<&Freeze>) -> Result<(Vec<Guess>, ErrorRate)> {
-        let (ledger, foreseen) = (self.project.ledger(), self.foreseen());
-        let progress = ledger.progress();
+        let progress = self.classified();
+        let (ledger, foreseen) = (self.project.ledger(), self.foreseen(&progress));
         let numbers: HashMap<&str, ClassId> =
             progress.answers.iter().map(|it| (ledger.class(it.class), it.class)).collect();
         // A frozen class may have lost all its answers since, and a row added since has no frozen label.

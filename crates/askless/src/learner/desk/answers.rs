@@ -71,8 +71,9 @@ impl Learner {
         let settings = &self.settings;
         self.project.record(|ledger| {
             let (mut events, mut effects, mut new) = (Vec::new(), Vec::new(), Vec::<String>::new());
+            let offered = offered(settings, ledger);
             for (row, Answer { answer, .. }) in rows.into_iter().zip(answers) {
-                let classes = [offered(settings, ledger), new.iter().map(String::as_str).collect()].concat();
+                let classes = Vec::from_iter(offered.iter().copied().chain(new.iter().map(String::as_str)));
                 let answer = checked(settings, &classes, answer)?;
                 if let Verdict::Class(class) = &answer
                     && !classes.contains(&class.as_str())

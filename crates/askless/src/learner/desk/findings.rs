@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use askless_core::RowId;
+use askless_core::{Predictions, RowId};
 
 use super::{Card, Desk, Guess, Listing, Part, Refusal, Verdict};
+use crate::learner::ranking::highest;
 use crate::wording::{listed, percent};
 use crate::{BestResult, Doubt, Learner, Outlier, Result};
 
@@ -56,9 +57,10 @@ impl Desk {
         self.consult_openly(move |learner| {
             let best = learner.best(FEW)?;
             let remarks = vec![best.to_string().trim().into()];
-            let ranking = if best.find.is_some() { best.predicted } else { best.observed };
-            let row = |result: BestResult| Some(learner.row_named(&result.id?).map(|row| (row, result.hit)));
-            let rows = ranking.results.into_iter().filter_map(row).collect::<Result<Vec<_>>>()?;
+            let row = |result: &BestResult| {
+                Some(learner.row_named(result.id.as_ref()?).map(|row| (row, result.hit)))
+            };
+            let rows = best.ranking(None).results.iter().filter_map(row).collect::<Result<Vec<_>>>()?;
             let listing = learner.annotated(
                 &rows,
                 part,
@@ -95,30 +97,40 @@ impl Learner {
     }
 
     fn rest(&mut self, class: Option<&str>, part: Part) -> Result<Listing> {
-        let (progress, pool) = (self.project.ledger().progress(), self.encoding()?.pool);
-        let predictions = self.predict_from(&progress, pool.features())?;
-        let (ledger, certified) = (self.project.ledger(), self.certified_labels());
+        let (progress, mut total) = (self.classified(), 0);
+        let wanted = part.offset.saturating_add(part.limit);
+        let ranked = highest(&self.unanswered_rows(), wanted, self.prediction_width()?, |rows| {
+            let predictions = self.predict_rows(&progress, rows)?;
+            let doubt = |label: Option<(&str, f32)>| {
+                let listed = label.filter(|(label, _)| class.is_none_or(|class| class == *label));
+                total += usize::from(listed.is_some());
+                listed.map_or(f32::NAN, |(_, probability)| -probability)
+            };
+            Ok(self.machine_labels(rows, &predictions).into_iter().map(doubt).collect())
+        })?;
+        let rows: Vec<RowId> = part.of(&ranked)?.iter().map(|(row, _)| *row).collect();
+        let mut cards = self.cards(&rows)?;
+        if !rows.is_empty() {
+            let predictions = self.predict_rows(&progress, &rows)?;
+            for (card, label) in cards.iter_mut().zip(self.machine_labels(&rows, &predictions)) {
+                card.suggestion = label.map(|(class, _)| Verdict::Class(class.into()));
+                card.guesses
+                    .extend(label.map(|(class, probability)| Guess { class: class.into(), probability }));
+            }
+        }
+        Ok(Listing { total, cards, remarks: Vec::new() })
+    }
+
+    /// Each row's label with its probability. Under a certificate, only the rows that it covers have one.
+    fn machine_labels(&self, rows: &[RowId], predictions: &Predictions) -> Vec<Option<(&str, f32)>> {
+        let (ledger, certified) = (self.project.ledger(), self.certified_label());
         let places: HashMap<&str, usize> =
             predictions.classes().iter().map(|&it| ledger.class(it)).zip(0..).collect();
-        let guess = |row: RowId| {
-            let label = match &certified {
-                Some(labels) => labels[row.index()],
-                None => ledger.answer(row).is_none().then(|| ledger.class(predictions.class(row.index()))),
-            };
-            let label = label.filter(|label| class.is_none_or(|class| class == *label))?;
-            let probability = places.get(label).map_or(0.0, |&at| predictions.probabilities(row.index())[at]);
-            Some((row, Guess { class: label.into(), probability }))
+        let label = |(at, &row): (usize, &RowId)| {
+            let label =
+                certified.as_ref().map_or_else(|| Some(ledger.class(predictions.class(at))), |of| of(row))?;
+            Some((label, places.get(label).map_or(0.0, |&place| predictions.probabilities(at)[place])))
         };
-        let mut ranked: Vec<_> = RowId::range(0..self.rows).into_iter().filter_map(guess).collect();
-        ranked.sort_by(|a, b| a.1.probability.total_cmp(&b.1.probability));
-        self.annotated(
-            &ranked,
-            part,
-            |(row, _)| *row,
-            |card, (_, guess)| {
-                (card.suggestion, card.guesses) =
-                    (Some(Verdict::Class(guess.class.clone())), vec![guess.clone()]);
-            },
-        )
+        rows.iter().enumerate().map(label).collect()
     }
 }

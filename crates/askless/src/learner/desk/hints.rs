@@ -52,19 +52,15 @@ impl Learner {
         let cells =
             columns.iter().map(|&column| table.text(column)).collect::<askless_data::Result<Vec<_>>>()?;
         let mut hints = Vec::new();
-        let predictions = self.predict_from(progress, &pool.features().gather(rows))?;
+        let predictions = self.predict_rows(progress, rows)?;
         for (at, &row) in rows.iter().enumerate() {
             let texts: Vec<&str> = cells.iter().map(|cells| cells.get(at)).collect();
-            let predict = |copies: &Features| self.predict_from(progress, copies);
+            let predict = |copies: &Features| self.predict_features(progress, copies);
             let pieces = words::marked((&encoder, pool.features(), row), &texts, progress.wanted, predict)?;
             let pieces = columns.iter().map(|&column| table.name(column)).zip(pieces).collect();
             hints.push((row, Hint { guesses: self.guesses(&predictions, at), pieces }));
         }
         Ok(hints)
-    }
-
-    pub(super) fn predict_from(&mut self, progress: &Progress, rows: &Features) -> Result<Predictions> {
-        self.with_classifier(progress, |core, progress| core.predict(progress, rows))
     }
 
     fn guesses(&self, predictions: &Predictions, at: usize) -> Vec<Guess> {

@@ -94,7 +94,7 @@ impl Trainer {
         self.board.lock().hinted = Some(self.learner.project.ledger().asked());
         let outcome = self.learner.call(|learner| {
             // The model is of the answers as they are now, and more may be told before the questions are logged.
-            let progress = learner.sought();
+            let progress = learner.classified();
             let (questions, _) = learner.ask_until(count, (&[], ""), &learner.settings.stop.clone())?;
             let rows: Vec<RowId> = questions.iter().map(|question| RowId(question.position as u32)).collect();
             Ok((rows.len(), learner.hints(&progress, &rows)?))

@@ -2,10 +2,9 @@
 
 use askless_core::Progress;
 
-use super::{between, checkpoints};
+use super::{between, checkpoints, rounds_until};
 use crate::Result;
 use crate::learner::{Learner, RoundMatch, Status};
-use crate::project::Answered;
 use crate::report::{Axis, Bar, Chart, Mark, Page, Panel, Point, Tone};
 use crate::wording::{grouped, percent};
 
@@ -30,17 +29,15 @@ impl Learner {
     }
 
     fn learning_curve(&mut self) -> Result<Chart> {
-        let (whole, mut points) = (self.project.ledger().progress(), Vec::new());
-        let foreseen = self.foreseen();
-        for count in checkpoints(whole.answers.len(), 1) {
-            // A stream keeps its hard rows, and accuracy on those says nothing of the rest.
-            if self.settings.stream {
-                break;
-            }
-            let rounds = whole.rounds.iter().copied().filter(|&end| end < count).chain([count]).collect();
-            let progress = Progress { answers: whole.answers[..count].into(), rounds, ..whole.clone() };
+        let (whole, mut points) = (self.classified(), Vec::new());
+        let foreseen = self.foreseen(&whole);
+        // A stream keeps its hard rows, and accuracy on those says nothing of the rest.
+        let counts = if self.settings.stream { Vec::new() } else { checkpoints(whole.answers.len(), 1) };
+        for count in counts {
+            let (answers, rounds) = (whole.answers[..count].into(), rounds_until(&whole.rounds, count));
+            let progress = Progress { answers, rounds, ..whole.clone() };
             if let Some(accuracy) =
-                self.with_classifier(&progress, |core, progress| core.accuracy(progress, &foreseen))?
+                self.with_classifier(&progress, |core, progress| core.accuracy(progress, &foreseen[..count]))?
             {
                 let found = accuracy.overall;
                 points.push(Point::new(count as f64, found.estimate).within(found.low, found.high));
@@ -51,15 +48,11 @@ impl Learner {
     }
 
     pub(super) fn report_hits(&self, status: &Status, page: &mut Page) {
-        let (Some(find), ledger) = (&self.settings.find, self.project.ledger()) else { return };
-        let wanted = find.class_among(ledger.classes().map(|(class, _)| class));
-        let is_hit = |answer: &Answered| match answer.measurement(&find.name) {
-            Some(measured) => find.wants_value(measured.value),
-            None => wanted.is_some() && ledger.class_of(answer.row) == wanted,
-        };
-        let turns = (1..).map(f64::from).zip(ledger.answers()).filter(|(_, answer)| is_hit(answer));
-        let hits: Vec<Point> =
-            turns.zip(1..).map(|((turn, _), hits)| Point::new(turn, f64::from(hits))).collect();
+        if self.settings.find.is_none() {
+            return;
+        }
+        let step = |((turn, _), hits): ((usize, _), u32)| Point::new((turn + 1) as f64, hits.into());
+        let hits: Vec<Point> = self.hits().into_iter().zip(1..).map(step).collect();
         let (answered, found) = (status.answered as f64, hits.len() as f64);
         let mut chart = Chart::new(Axis::counts("Answers"), Axis::counts("Hits"));
         if let Some(unfound) = status.recall.map(|recall| recall.unfound) {

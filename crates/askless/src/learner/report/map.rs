@@ -50,7 +50,7 @@ impl Learner {
                 legend: vec![(String::new(), Tone::Grey)],
                 keys: vec![0; rows.len()],
             }],
-            _ if status.classify.is_some() => self.colour_classes(&rows, &pool.features().gather(&rows))?,
+            _ if status.classify.is_some() => self.colour_classes(&rows)?,
             _ => self.colour_values(pool.features().gather(&rows))?,
         };
 
@@ -84,18 +84,8 @@ impl Learner {
         Ok(())
     }
 
-    fn colour_classes(&mut self, rows: &[RowId], features: &Features) -> Result<Vec<Colouring>> {
-        let features = &match self.settings.model.is_custom() {
-            true => {
-                let (table, encoder) =
-                    (crate::ids::take(self.project.pool(), rows)?, self.encoding()?.encoder);
-                crate::encoding::encode(&encoder, &table, true, &self.interrupt)?.features
-            }
-            false => features.clone(),
-        };
-        let progress = self.project.ledger().progress();
-        let predictions =
-            self.with_classifier(&progress, |core, progress| core.predict(progress, features))?;
+    fn colour_classes(&mut self, rows: &[RowId]) -> Result<Vec<Colouring>> {
+        let predictions = self.predict_rows(&self.project.ledger().progress(), rows)?;
         let ledger = self.project.ledger();
         let class =
             |at: usize| ledger.class_of(rows[at]).unwrap_or_else(|| ledger.class(predictions.class(at)));

@@ -65,6 +65,11 @@ fn checkpoints(count: usize, least: usize) -> Vec<usize> {
     counts
 }
 
+/// The ends of the rounds, had there been only the first `count` answers.
+fn rounds_until(ends: &[usize], count: usize) -> Vec<usize> {
+    ends.iter().copied().filter(|&end| end < count).chain([count]).collect()
+}
+
 fn between(low: f64, high: f64, written: fn(f64) -> String) -> String {
     format!("{} to {}", written(low), written(high))
 }

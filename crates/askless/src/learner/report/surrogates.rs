@@ -3,7 +3,7 @@
 use askless_core::RowId;
 use askless_core::regression::{Answer, Place, Places, Progress};
 
-use super::checkpoints;
+use super::{checkpoints, rounds_until};
 use crate::Result;
 use crate::learner::{Learner, OutputStatus, Status};
 use crate::report::{Axis, Bar, Chart, Mark, Page, Panel, Point, Tone};
@@ -64,8 +64,8 @@ impl Learner {
         let (whole, mut replays) = (self.measured(&[]), vec![Replay::default(); status.outputs.len()]);
         let (counts, all) = (checkpoints(whole.answers.len(), LEAST), whole.answers.len());
         for (index, &count) in counts.iter().enumerate() {
-            let rounds = whole.rounds.iter().copied().filter(|&end| end < count).chain([count]).collect();
-            let progress = Progress { answers: whole.answers[..count].into(), rounds, ..whole.clone() };
+            let (answers, rounds) = (whole.answers[..count].into(), rounds_until(&whole.rounds, count));
+            let progress = Progress { answers, rounds, ..whole.clone() };
             let assessments = self.with_regressor(|core| core.assess(&progress))?;
             if assessments.iter().all(Option::is_none) {
                 continue;

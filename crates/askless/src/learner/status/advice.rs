@@ -131,6 +131,12 @@ impl Status {
                  tell the classes apart."
                     .into(),
             );
+        } else if self.is_early {
+            advice.push(
+                "It is too early to judge the model. On its own questions it does no better than guessing might, \
+                 but those are the hardest rows, and even a good model may take 100 answers to show it."
+                    .into(),
+            );
         }
         advice
     }
@@ -162,7 +168,7 @@ impl Status {
                 _ => format!("More answers are worth it: about {} may be left.", counted(unfound, "hit")),
             });
         }
-        let trend = self.trend.filter(|_| self.better_than_guessing != Some(false))?;
+        let trend = self.trend.filter(|_| self.better_than_guessing != Some(false) && !self.is_early)?;
         let latest = format!(
             "the last {} changed {} of the predictions",
             grouped(trend.answers),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use askless_core::regression::{Assessment, ErrorEstimate, Replayed};
 use askless_core::stop::{Estimate, Foreseen};
+use askless_core::{Explanation, Progress, RowId};
 use askless_data::Table;
 use serde::Serialize;
 
@@ -89,39 +90,57 @@ impl Learner {
 
     /// A classifier's accuracy, once there are answers enough.
     pub(in crate::learner) fn accuracy(&mut self) -> Result<Option<Accuracy>> {
-        let ledger = self.project.ledger();
-        if self.settings.classify.is_none() || self.settings.find.is_some() || ledger.answers().is_empty() {
+        let is_unanswered = self.project.ledger().answers().is_empty();
+        if self.settings.classify.is_none() || self.settings.find.is_some() || is_unanswered {
             return Ok(None);
-        } else if let Some(test) = self.settings.test.clone() {
-            return self.tested_accuracy(&test).map(Some);
         }
-        let foreseen = self.foreseen();
+        self.once(
+            |memo| &mut memo.accuracy,
+            |learner| match learner.settings.test.clone() {
+                Some(test) => learner.tested_accuracy(&test).map(Some),
+                None => learner.estimated_accuracy(),
+            },
+        )
+    }
+
+    fn estimated_accuracy(&mut self) -> Result<Option<Accuracy>> {
+        let progress = self.classified();
+        let foreseen = self.foreseen(&progress);
         let Some(found) =
-            self.with_classifier(&ledger.progress(), |core, progress| core.accuracy(progress, &foreseen))?
+            self.with_classifier(&progress, |core, progress| core.accuracy(progress, &foreseen))?
         else {
             return Ok(None);
         };
         let named =
             found.classes.iter().map(|it| (self.project.ledger().class(it.class), (it.share, it.recognised)));
         let accuracy = self.described(found.overall, None, &named.collect());
-        let model =
-            self.with_classifier(&self.project.ledger().progress(), askless_core::Learner::explain)?;
-        let has_no_skill = model.is_some_and(|model| model.better_than_guessing == Some(false));
+        let has_no_skill = self.explanation()?.is_some_and(|model| model.better_than_guessing == Some(false));
         Ok(Some(if has_no_skill { doubted(accuracy) } else { accuracy }))
     }
 
-    /// For each answer, what the model said of its row when it was asked.
-    pub(in crate::learner) fn foreseen(&self) -> Vec<Option<Foreseen>> {
+    /// What a classifier relies on, and whether it has shown skill.
+    pub(super) fn explanation(&mut self) -> Result<Option<Explanation>> {
+        self.once(
+            |memo| &mut memo.explanation,
+            |learner| {
+                learner.with_classifier(&learner.project.ledger().progress(), askless_core::Learner::explain)
+            },
+        )
+    }
+
+    /// For each of these answers, what the model said of its row when it was asked.
+    pub(in crate::learner) fn foreseen(&self, progress: &Progress) -> Vec<Option<Foreseen>> {
+        progress.answers.iter().map(|answer| self.foresight(answer.row)).collect()
+    }
+
+    fn foresight(&self, row: RowId) -> Option<Foreseen> {
         let ledger = self.project.ledger();
-        let of = |row| {
-            let (guess, confidence) = ledger.trail().guess(row)?;
-            Some(Foreseen { confidence: confidence as f32, right: ledger.class_of(row) == Some(guess) })
-        };
-        ledger.answers().iter().map(|answer| of(answer.row)).collect()
+        let (guess, confidence) = ledger.trail().guess(row)?;
+        Some(Foreseen { confidence: confidence as f32, right: ledger.class_of(row) == Some(guess) })
     }
 
     fn tested_accuracy(&mut self, test: &Table) -> Result<Accuracy> {
-        let predictions = self.predictions(&unanswered(test, &self.settings)?)?;
+        let predictions = self.predictions(&self.settings.without_answers(test)?)?;
         let replies =
             Replies::read(test, &self.settings, self.project.ledger().classes().map(|(class, _)| class))?;
         let (predicted, mut tallies) =
@@ -161,7 +180,7 @@ impl Learner {
     /// Replaces each output's estimated error by that on the test table, if there is one.
     pub(in crate::learner) fn test_outputs(&mut self, assessments: &mut [Option<Assessment>]) -> Result<()> {
         let Some(test) = self.settings.test.clone() else { return Ok(()) };
-        let predictions = self.predictions(&unanswered(&test, &self.settings)?)?;
+        let predictions = self.predictions(&self.settings.without_answers(&test)?)?;
         for (name, assessment) in self.settings.outputs().into_iter().zip(assessments) {
             let pairs = test.numbers(test.require(name)?)?.into_iter().zip(predictions.output(name));
             let pairs: Vec<_> = pairs.map(|(truth, predicted)| (truth, predicted.value)).collect();
@@ -173,7 +192,7 @@ impl Learner {
     }
 
     /// The latest rounds of numbers, each predicted again from those before, with all outputs together.
-    pub(in crate::learner) fn number_rounds(&mut self) -> Result<Vec<RoundMatch>> {
+    pub(super) fn number_rounds(&mut self) -> Result<Vec<RoundMatch>> {
         let mut rounds = BTreeMap::new();
         for Replayed { round_end, value, prediction } in self.replayed()? {
             let round = rounds.entry(round_end).or_insert(RoundMatch::ending_at(round_end));
@@ -182,14 +201,25 @@ impl Learner {
         Ok(rounds.into_values().collect())
     }
 
-    pub(in crate::learner) fn replayed(&mut self) -> Result<Vec<Replayed>> {
-        let progress = self.measured(&[]);
-        Ok(self.with_regressor(|core| core.replay(&progress))?.into_iter().flatten().flatten().collect())
+    pub(super) fn replayed(&mut self) -> Result<Vec<Replayed>> {
+        self.once(
+            |memo| &mut memo.replayed,
+            |learner| {
+                let progress = learner.measured(&[]);
+                Ok(learner
+                    .with_regressor(|core| core.replay(&progress))?
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .collect())
+            },
+        )
     }
 
     /// Each round in which some question had a predicted class.
-    pub(in crate::learner) fn class_rounds(&self) -> Vec<RoundMatch> {
-        let foreseen = self.foreseen();
+    pub(super) fn class_rounds(&self) -> Vec<RoundMatch> {
+        let foreseen: Vec<_> =
+            self.project.ledger().answers().iter().map(|it| self.foresight(it.row)).collect();
         let ends = self.project.ledger().rounds().iter().copied().chain([foreseen.len()]);
         let round = |(start, end): (usize, usize)| {
             let mut round = RoundMatch::ending_at(end);
@@ -198,11 +228,6 @@ impl Learner {
         };
         [0].into_iter().chain(ends.clone()).zip(ends).map(round).filter(|round| round.predicted > 0).collect()
     }
-}
-
-/// A test table's rows alone. Columns with no names are matched by position, so the answers must not be among them.
-fn unanswered(test: &Table, settings: &crate::Settings) -> Result<Table> {
-    Ok(test.without(&settings.answer_columns().iter().map(String::as_str).collect::<Vec<_>>())?)
 }
 
 /// An accuracy for a model that has shown no skill. Its confidence may then rest on chance patterns, which the
@@ -227,7 +252,7 @@ pub(in crate::learner) fn check_tables(
 ) -> Result<()> {
     settings.check_test()?;
     if let Some(test) = &settings.test {
-        places(settings, encoding, &unanswered(test, settings)?, notes)?;
+        places(settings, encoding, &settings.without_answers(test)?, notes)?;
         if !Replies::read(test, settings, std::iter::empty())?.rows.iter().any(|(_, reply)| reply.is_answer())
         {
             return Err(Error::mismatch("test", format!("{} has no answers to test against", test.source())));

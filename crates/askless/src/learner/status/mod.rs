@@ -23,6 +23,10 @@ use super::{BestSoFar, Certificate, Forecast, Learner, Spend, StreamStatus};
 use crate::project::Standing;
 use crate::{Ending, Error, Result, Trend};
 
+/// A model chooses the rows on which even a good one guesses. With fewer answers than this, most of them so chosen,
+/// a lack of evidence is no sign that it has no skill.
+const TELLING: usize = 100;
+
 /// A project's progress. Its `Display` is what `askless status` prints, and it serialises to the same JSON.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -75,6 +79,9 @@ pub struct Status {
     pub relies_on: Option<String>,
     /// Whether the model does better on held-out answers than guessing would, once that can be told.
     pub better_than_guessing: Option<bool>,
+    /// Whether it has shown no skill yet, on answers too few and too hard to tell.
+    #[serde(skip)]
+    pub(crate) is_early: bool,
     /// Why the model could not be fitted, if it could not.
     pub model_error: Option<String>,
     /// What is missing or wrong, and what to do about it.
@@ -137,11 +144,13 @@ impl Learner {
             status.outputs = self.explained_outputs()?;
             let errors = status.outputs.iter().filter_map(|output| output.error);
             status.better_than_guessing = errors.map(|error| error.relative < 1.0).reduce(|a, b| a && b);
-        } else if let Some(model) =
-            self.with_classifier(&self.project.ledger().progress(), askless_core::Learner::explain)?
-        {
-            (status.relies_on, status.better_than_guessing) =
-                (Some(model.relies_on), model.better_than_guessing);
+        } else if let Some(model) = self.explanation()? {
+            let chosen = status.rounds.iter().map(|round| round.predicted).sum::<usize>();
+            status.is_early = model.better_than_guessing == Some(false)
+                && status.answered < TELLING
+                && 2 * chosen >= status.answered;
+            status.better_than_guessing = model.better_than_guessing.filter(|_| !status.is_early);
+            status.relies_on = Some(model.relies_on);
         }
         if self.settings.stream {
             status.accuracy = self.stream_accuracy();
@@ -201,6 +210,7 @@ impl Learner {
             strategy: self.settings.strategy.to_string(),
             relies_on: None,
             better_than_guessing: None,
+            is_early: false,
             model_error: None,
             advice: Vec::new(),
             accuracy: None,

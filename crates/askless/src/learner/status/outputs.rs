@@ -61,7 +61,7 @@ pub struct Sobol {
 
 impl Learner {
     /// Each output with its count of answers alone.
-    pub(in crate::learner) fn counted_outputs(&self) -> Vec<OutputStatus> {
+    pub(super) fn counted_outputs(&self) -> Vec<OutputStatus> {
         let answers = self.project.ledger().answers();
         let output = |name: &str| OutputStatus {
             name: name.into(),
@@ -74,7 +74,7 @@ impl Learner {
     }
 
     /// Each output with what the model makes of it, apart from its Sobol indices.
-    pub(crate) fn assessed_outputs(&mut self) -> Result<Vec<OutputStatus>> {
+    fn assessed_outputs(&mut self) -> Result<Vec<OutputStatus>> {
         let mut outputs = self.counted_outputs();
         let rows: Vec<_> = self.placed_answers().map(|(_, answered, _)| answered.row).collect();
         for (output, assessment) in outputs.iter_mut().zip(self.assess()?) {
@@ -93,7 +93,7 @@ impl Learner {
     }
 
     /// Each output with all that is known of it.
-    pub(in crate::learner) fn explained_outputs(&mut self) -> Result<Vec<OutputStatus>> {
+    pub(super) fn explained_outputs(&mut self) -> Result<Vec<OutputStatus>> {
         let mut outputs = self.assessed_outputs()?;
         // With too few answers to judge the error, the indices would be the prior's.
         if outputs.iter().any(|output| output.error.is_some()) {

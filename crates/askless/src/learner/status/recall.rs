@@ -1,10 +1,10 @@
 //! How much of what a search wants it has found.
 
 use askless_core::RowId;
+use askless_core::regression::Places;
 use askless_core::stop::{Estimate, HitRate};
 use serde::Serialize;
 
-use crate::ids::take;
 use crate::learner::Learner;
 use crate::learner::audit::sample;
 use crate::{Prediction, Result};
@@ -26,22 +26,13 @@ pub struct Recall {
 }
 
 impl Learner {
-    pub(in crate::learner) fn hits_found(&self) -> usize {
-        let (Some(find), ledger) = (&self.settings.find, self.project.ledger()) else { return 0 };
-        let wanted = find.class_among(ledger.classes().map(|(class, _)| class));
-        let of_class = ledger.classes().find(|(class, _)| Some(*class) == wanted).map(|(_, count)| count);
-        let values = ledger.answers().iter().filter_map(|answer| answer.measurement(&find.name));
-        of_class.unwrap_or_else(|| values.filter(|answer| find.wants_value(answer.value)).count())
-    }
-
     /// A search's recall, once it has a hit and a miss.
-    pub(in crate::learner) fn recall(&mut self) -> Result<Option<Recall>> {
+    pub(super) fn recall(&mut self) -> Result<Option<Recall>> {
         let (found, ledger) = (self.hits_found(), self.project.ledger());
         if found == 0 || found == ledger.answers().len() {
             return Ok(None);
         }
-        let mut rows = RowId::range(0..ledger.rows());
-        rows.retain(|&row| ledger.answer(row).is_none());
+        let rows = self.unanswered_rows();
         let (probabilities, rate) = self.hit_probabilities(&sample(&rows))?;
         let unfound = rate.count(&probabilities, rows.len());
         let [estimate, low, high] = [unfound.estimate, unfound.high, unfound.low]
@@ -57,7 +48,8 @@ impl Learner {
 
     fn hit_probabilities(&mut self, rows: &[RowId]) -> Result<(Vec<f32>, HitRate)> {
         if self.settings.classify.is_some() {
-            return self.with_classifier(&self.sought(), |core, progress| core.hits(progress, rows));
+            let progress = self.classified();
+            return self.with_classifier(&progress, |core, progress| core.hits(progress, rows));
         }
         let find = self.settings.find.clone();
         let is_hit = |value: f64| find.as_ref().is_some_and(|find| find.wants_value(value));
@@ -67,10 +59,9 @@ impl Learner {
         };
         let past: Vec<_> =
             self.replayed()?.iter().map(|it| (chance(&it.prediction), is_hit(it.value))).collect();
-        let predictions = self.predictions(&take(self.project.pool(), rows)?)?;
-        Ok((
-            predictions.output(&self.settings.outputs().concat()).iter().map(chance).collect(),
-            HitRate::new(&past),
-        ))
+        let (progress, places) =
+            (self.measured(&[]), Places::Rows(self.encoding()?.pool.features().gather(rows)));
+        let predictions = self.with_regressor(|core| core.predict(&progress, &places))?;
+        Ok((predictions.iter().flatten().flatten().map(chance).collect(), HitRate::new(&past)))
     }
 }

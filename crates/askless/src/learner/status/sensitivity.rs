@@ -12,7 +12,7 @@ const PAIRS: usize = 1024;
 
 impl Learner {
     /// For each output, each input's indices if it has any.
-    pub(in crate::learner) fn sobol(&mut self) -> Result<Vec<Vec<Sobol>>> {
+    pub(super) fn sobol(&mut self) -> Result<Vec<Vec<Sobol>>> {
         let progress = self.measured(&[]);
         let (names, indices): (Vec<String>, _) = if self.project.is_space() {
             let names = self.settings.inputs.iter().map(|input| input.name.clone()).collect();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ClassCount, OutputStatus, Status};
+use super::{ClassCount, OutputStatus, Recall, Status};
 use crate::wording::{counted, grouped, listed, percent};
 
 /// `status` prints this many of the latest rounds, each with at least this many answers.
@@ -22,7 +22,7 @@ impl fmt::Display for Status {
             line("answered", &grouped(self.answered))?;
         }
         line("pending", &grouped(self.pending))?;
-        self.hits.map_or(Ok(()), |hits| line("hits", &grouped(hits)))?;
+        self.hit_count().map_or(Ok(()), |hits| line("hits", &hits))?;
         for (label, count) in [("skipped", self.skipped), ("failed", self.failed), ("runs", self.runs)] {
             if count > 0 {
                 line(label, &grouped(count))?;
@@ -72,6 +72,14 @@ impl Status {
         )
     }
 
+    fn hit_count(&self) -> Option<String> {
+        let found = grouped(self.hits?);
+        let Some(Recall { unfound, .. }) = self.recall else { return Some(found) };
+        let [unfound, low, high] =
+            [unfound.estimate, unfound.low, unfound.high].map(|hits| grouped(hits.round() as usize));
+        Some(format!("{found} found, about {unfound} left ({low} to {high})"))
+    }
+
     /// The lines that `status` prints, each with its label.
     fn stopping_lines(&self) -> Vec<(&'static str, String)> {
         let about = |[estimate, low, high]: [f64; 3]| {
@@ -90,18 +98,12 @@ impl Status {
             classes.sort_by(|a, b| a.estimate.total_cmp(&b.estimate));
             lines.push((
                 "by class",
-                listed(classes.iter().map(|class| format!("{} {:.0}%", class.name, 100.0 * class.estimate))),
+                listed(
+                    classes.iter().map(|class| format!("{} ({:.0}%)", class.name, 100.0 * class.estimate)),
+                ),
             ));
         }
-        if let Some(recall) = self.recall {
-            let [unfound, low, high] = [recall.unfound.estimate, recall.unfound.low, recall.unfound.high]
-                .map(|hits| grouped(hits.round() as usize));
-            lines.push((
-                "hits",
-                format!("{} found, about {unfound} left ({low} to {high})", grouped(recall.found)),
-            ));
-            lines.push(("recall", about([recall.estimate, recall.low, recall.high])));
-        }
+        lines.extend(self.recall.map(|recall| ("recall", about([recall.estimate, recall.low, recall.high]))));
         lines.extend(self.latest_rounds().map(|rounds| ("matched", rounds)));
         lines.extend(self.forecast.map(|forecast| {
             (

@@ -38,7 +38,7 @@ pub struct Between {
 }
 
 impl Learner {
-    pub(in crate::learner) fn version_space(&mut self) -> Result<Option<VersionSpace>> {
+    pub(super) fn version_space(&mut self) -> Result<Option<VersionSpace>> {
         let found =
             self.with_classifier(&self.project.ledger().progress(), askless_core::Learner::survivors)?;
         let Some((Survivors { count, names, contradicted, bracket }, disputed)) = found else {

@@ -19,7 +19,7 @@ use super::model::Outlook;
 use super::{Deliver, Offered, Oracle, part};
 use crate::learner::run::PATIENCE;
 use crate::learner::{Job, Learner, Outcome, Question};
-use crate::names::{ASKED, BOOKKEEPING, ROW_ID};
+use crate::names::{ASKED, ROW_ID};
 use crate::project::{Act, Asked, Cells, Entry, Event, Kept, Moment, Offering, Ran};
 use crate::replies::Replies;
 use crate::{ClassType, Error, Result, Settings};
@@ -75,9 +75,7 @@ impl<'a> Pass<'a> {
                 format!("its rows may have {MOST_COLUMNS} columns, and these have {}", table.width());
             return Err(Error::mismatch("stream", problem));
         }
-        let own = settings.answer_columns();
-        let own: Vec<&str> = own.iter().map(String::as_str).chain(BOOKKEEPING).chain([ASKED]).collect();
-        let rows = table.without(&own)?;
+        let rows = settings.without_answers(table)?.without(&[ASKED])?;
         // A misspelt name would leave the column among the features.
         let named = settings.ignore.iter().map(|name| ("ignore", name));
         for (key, name) in named.chain(settings.columns.keys().map(|name| ("column", name))) {
