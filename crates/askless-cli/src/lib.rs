@@ -2,6 +2,7 @@
 
 mod arguments;
 mod best;
+mod completions;
 mod finish;
 mod goal;
 mod label;
@@ -63,5 +64,6 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Check(check) => upkeep::check(&check),
         Verb::Backup(backup) => upkeep::backup(&backup),
         Verb::Simulate(simulate) => simulate::run(*simulate, files),
+        Verb::Completions(completions) => completions::run(&completions),
     }
 }

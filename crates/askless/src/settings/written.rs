@@ -40,10 +40,10 @@ impl Settings {
             text += &self.content_to_toml(readings);
         }
         if !self.stream {
-            let score =
+            let least =
                 optional("min_score", self.stop.min_score.map(|score| score.to_toml_value()), "0.001");
             text +=
-                &format!("# Stop asking once the best question's askless_score is below this.\n{score}\n\n");
+                &format!("# Stop asking once the best question's askless_score is below this.\n{least}\n\n");
         }
         text += &format!(
             "# `askless init --help` lists the models and strategies. Settings follow the name: \"{}\".\n\
