@@ -7,11 +7,13 @@ import inspect
 import json
 import math
 import os
+import queue
 import sys
 import time
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent import futures
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -28,7 +30,13 @@ def job_count(jobs: int | None, executor: futures.Executor | None) -> int:
     """As many as were asked for, or else as the executor has workers."""
     if jobs is not None:
         return _keywords.count(jobs, "jobs", least=1)
-    return 1 if executor is None else getattr(executor, "_max_workers", None) or os.cpu_count() or 1
+    if executor is None:
+        return 1
+    # No executor has a public way to say. The standard ones have the first, and Dask's the second.
+    workers, client = getattr(executor, "_max_workers", None), getattr(executor, "_client", None)
+    if workers is None and hasattr(client, "nthreads"):
+        workers = min(sum(cast(Any, client).nthreads().values()), _native.MOST_JOBS)
+    return workers or os.cpu_count() or 1
 
 
 @contextlib.contextmanager
@@ -129,6 +137,21 @@ def _plain(value: Any) -> Any:
     return value if exact else _columns.text(value)
 
 
+class _Timed:
+    """One call, which gives its result and how long it took, without the wait in an executor's queue.
+
+    It also keeps the arguments from the executor. Dask would take an input named ``workers`` for a keyword of its
+    own, and would answer a second try with the first one's result.
+    """
+
+    def __init__(self, function: Callable[..., Any], call: Call) -> None:
+        self._function, self._call, self._identity = function, call, uuid.uuid4()
+
+    def __call__(self) -> tuple[Any, float]:
+        started, (positional, keywords) = time.monotonic(), self._call
+        return self._function(*positional, **keywords), time.monotonic() - started
+
+
 class _InPlace(futures.Executor):
     """Runs each call at once in this thread, where debuggers and Ctrl-C work as they always do."""
 
@@ -151,28 +174,39 @@ def run_function(
     own = executor or (futures.ThreadPoolExecutor(limits["jobs"]) if limits["jobs"] > 1 else _InPlace())
     campaign = _native.Campaign(learner, limits)
     running: dict[futures.Future[Any], tuple[_native.Job, float]] = {}
+    # Unlike `futures.wait`, a callback also hears of a future that was cancelled before it started.
+    ended: queue.SimpleQueue[futures.Future[Any]] = queue.SimpleQueue()
     raised: BaseException | None = None
 
     def finish(future: futures.Future[Any]) -> None:
         nonlocal raised
-        job, started = running.pop(future)
-        raised = future.exception()
+        job, submitted = running.pop(future)
         # These say nothing about the question, which stays pending.
-        if isinstance(raised, futures.BrokenExecutor | KeyboardInterrupt):
+        if future.cancelled():
+            raise futures.CancelledError("the executor cancelled a run; its question is still pending")
+        raised = future.exception()
+        if isinstance(raised, futures.BrokenExecutor | futures.CancelledError | KeyboardInterrupt):
             raise raised
-        text = caller.answer(future.result()) if raised is None else f"{type(raised).__name__}: {raised}"
-        campaign.finish(learner, job, raised is not None, text, time.monotonic() - started)
+        if raised is None:
+            returned, took = future.result()
+            campaign.finish(learner, job, False, caller.answer(returned), took)
+        else:
+            reason = f"{type(raised).__name__}: {raised}"
+            campaign.finish(learner, job, True, reason, time.monotonic() - submitted)
 
     try:
         while True:
             for job in campaign.next_jobs(learner):
-                (positional, keywords), started = caller.arguments(job), time.monotonic()
-                running[own.submit(caller.function, *positional, **keywords)] = job, started
+                submitted = time.monotonic()
+                future = own.submit(_Timed(caller.function, caller.arguments(job)))
+                running[future] = job, submitted
+                future.add_done_callback(ended.put)
             show(campaign.progress())
             if not running:
                 return campaign.end(learner)
-            done = futures.wait(running, return_when=futures.FIRST_COMPLETED).done
-            for future in [future for future in running if future in done]:
+            while ended.get() not in running:
+                pass
+            for future in [future for future in running if future.done()]:
                 finish(future)
     except RunError as error:
         raise error from raised
