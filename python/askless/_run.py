@@ -25,6 +25,9 @@ from .errors import RunError, SettingsError
 Outcome = tuple[str, list[str]]
 Call = tuple[tuple[Any, ...], dict[str, Any]]
 
+#: The most that a large cluster is given unasked, since each batch of that size takes a while to choose.
+_MOST_JOBS = 1024
+
 
 def job_count(jobs: int | None, executor: futures.Executor | None) -> int:
     """As many as were asked for, or else as the executor has workers."""
@@ -35,7 +38,7 @@ def job_count(jobs: int | None, executor: futures.Executor | None) -> int:
     # No executor has a public way to say. The standard ones have the first, and Dask's the second.
     workers, client = getattr(executor, "_max_workers", None), getattr(executor, "_client", None)
     if workers is None and hasattr(client, "nthreads"):
-        workers = min(sum(cast(Any, client).nthreads().values()), _native.MOST_JOBS)
+        workers = min(sum(cast(Any, client).nthreads().values()), _MOST_JOBS)
     return workers or os.cpu_count() or 1
 
 

@@ -1,6 +1,5 @@
 //! A shard with its predictions or its labels, written by the worker that has it.
 
-use askless_core::Interrupt;
 use askless_data::{Encoded, Table, text_column};
 
 use super::Shard;
@@ -18,7 +17,7 @@ impl Visit<'_> {
             }
             None => {
                 let rows = Shard::inspect(&self.errand.path)?.1;
-                recipe.encoder.encode_until(&rows, &Interrupt::default()).map(|encoded| (rows, encoded))?
+                recipe.encoder.encode(&rows).map(|encoded| (rows, encoded))?
             }
         };
         let predictions = self.with_model(recipe, model, |it| it.predict(self.settings, model, features))?;

@@ -21,7 +21,9 @@ use super::Learner;
 use super::engine::feature_cache;
 use crate::encoding::{Encoding, options};
 use crate::shards::{Cluster, Shards};
-use crate::{Error, Result, Settings};
+use crate::ids::take;
+use crate::names::POSITION;
+use crate::{Error, Result, Settings, in_threads};
 use dispatch::Dispatch;
 use start::Basis;
 
@@ -41,7 +43,6 @@ impl Sharded {
     /// For a project with these settings and these rows of its own, if it has shards.
     pub fn of(settings: &Settings, held: &Table) -> Result<Option<Self>> {
         let Some(shards) = settings.shards.clone() else { return Ok(None) };
-        settings.check_shards(held)?;
         let mut sharded = Self { shards, positions: Vec::new(), rows: HashMap::new(), cluster: None, basis: None };
         sharded.follow(held).map(|()| Some(sharded))
     }
@@ -79,7 +80,8 @@ impl Learner {
     /// The rows at these positions, such as those of questions. Of shards, they must be rows that it holds.
     pub fn rows_at(&self, positions: &[usize]) -> Result<Table> {
         let rows: Vec<RowId> = positions.iter().map(|&position| self.row_of(position)).collect();
-        crate::in_threads(|| crate::ids::take(self.project.pool(), &rows))
+        let hidden = self.sharded.as_ref().map(|_| POSITION);
+        in_threads(|| Ok(take(self.project.pool(), &rows)?.without(hidden.as_slice())?))
     }
 
     fn sharded(&mut self) -> Result<&mut Sharded> {
@@ -110,11 +112,13 @@ impl Learner {
         sharded.rows.get(&(position as u32)).copied().unwrap_or(RowId(u32::MAX))
     }
 
-    /// The rows that stand for the whole pool: all of it, or else the sample of its shards.
-    pub(super) fn representatives(&self) -> Vec<RowId> {
-        let Some(sharded) = &self.sharded else { return RowId::range(0..self.project.ledger().rows()) };
-        let sample = Summary::sampled(sharded.shards.rows(), SAMPLE);
-        sample.into_iter().filter_map(|position| sharded.rows.get(&(position as u32)).copied()).collect()
+    /// Those of some rows that stand for the whole pool: all, or else those in the sample of its shards.
+    pub(super) fn typical(&self, mut rows: Vec<RowId>) -> Vec<RowId> {
+        if let Some(sharded) = &self.sharded {
+            let sample = Summary::sampled(sharded.shards.rows(), SAMPLE);
+            rows.retain(|&row| sample.binary_search(&self.position_of(row)).is_ok());
+        }
+        rows
     }
 
     /// The features of the rows held.

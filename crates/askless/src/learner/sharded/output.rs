@@ -3,13 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use askless_core::RowId;
+use askless_core::regression::Places;
 use askless_data::Table;
 
 use super::Learner;
 use super::dispatch::{Dispatch, pass_on};
+use crate::ids::take;
 use crate::names::{POSITION, ROW_ID};
 use crate::shards::PackedTable;
-use crate::shards::listing::{Listing, in_folder, is_parquet, resolved};
+use crate::shards::listing::{Listing, in_folder, resolved};
 use crate::shards::message::{Errand, Log, Recipe, Snapshot, Work};
 use crate::{Error, Result};
 
@@ -56,11 +59,12 @@ impl Learner {
     /// What an export is without the workers: the rows that have been asked or told, in the pool's order.
     pub(in crate::learner) fn export_asked(&mut self, fill: bool) -> Result<Table> {
         if fill {
-            return Err(Error::NeedsCluster { what: "filling in every row, as a folder of shards,".into() });
+            self.dispatch("filling in every row")?;
+            return Err(Error::mismatch("fill", "every row of a pool in shards is exported as shards; name a folder"));
         }
         let mut rows = self.project.ledger().rows_where(|_| true);
         rows.sort_unstable_by_key(|&row| self.position_of(row));
-        Ok(crate::ids::take(&self.exported(false)?, &rows)?.without(&[POSITION])?)
+        Ok(take(&self.exported(false)?, &rows)?.without(&[POSITION])?)
     }
 
     /// The model, fitted and ready to predict, so that no worker has to fit it.
@@ -69,11 +73,11 @@ impl Learner {
             Some(_) => Log::Classes(self.project.ledger().progress()),
             None => Log::Numbers(self.measured(&[])),
         };
-        let row = self.encoding()?.pool.features().gather(&[askless_core::RowId(0)]);
+        let row = self.encoding()?.pool.features().gather(&[RowId(0)]);
         match &log {
             Log::Classes(progress) => self.with_classifier(progress, |core, it| core.predict(it, &row).map(drop))?,
             Log::Numbers(progress) => {
-                self.with_regressor(|core| core.predict(progress, &askless_core::regression::Places::Rows(row)).map(drop))?
+                self.with_regressor(|core| core.predict(progress, &Places::Rows(row)).map(drop))?
             }
         }
         Ok((self.basis()?.recipe.clone(), self.snapshot(&log)?))
@@ -95,13 +99,13 @@ impl Learner {
 fn addressed(mut errands: Vec<Errand>, (from, to): (&Path, &Path), dispatch: &Dispatch) -> Result<Vec<Errand>> {
     let refuse = |problem: String| Err(Error::mismatch("output", format!("{problem}\n  nothing was written")));
     let folder = std::path::absolute(to).map_err(Error::file(to))?;
-    if !folder.is_dir() && (folder.exists() || askless_data::check_output(&folder).is_ok()) {
+    if folder.is_file() {
         return refuse(format!("shards are written into a folder, and {} names a file", to.display()));
     }
     let mut outputs = HashSet::new();
     for errand in &mut errands {
         let mut output = folder.join(errand.path.strip_prefix(from).unwrap_or(&errand.path));
-        if !is_parquet(&output) || output.extension().is_some_and(|extension| extension.len() < "parquet".len()) {
+        if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet")) {
             output.as_mut_os_string().push(".parquet");
         }
         if !outputs.insert(resolved(&output)) {

@@ -75,7 +75,7 @@ impl Learner {
         let outcome = self.engine_over(Some(encoding)).and_then(|engine| {
             self.engine = Some(engine);
             match self.settings.classify {
-                Some(_) => self.ask_classifier(&self.sought(), count).map(drop),
+                Some(_) => self.ask_classifier(&self.project.ledger().progress(), count).map(drop),
                 None => self.ask_regressor(&self.measured(&[]), count).map(drop),
             }
         });
