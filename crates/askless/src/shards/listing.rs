@@ -65,7 +65,7 @@ fn is_parquet(file: &Path) -> bool {
 
 fn matching(pattern: &str) -> Result<Vec<PathBuf>> {
     let paths = glob::glob(pattern).map_err(|error| Error::setting("shards", format!("{pattern}: {error}")))?;
-    let unreadable = |error: glob::GlobError| Error::file(error.path().to_owned())(error.into_error());
+    let unreadable = |error: glob::GlobError| Error::file(error.path().to_owned())(error.into());
     let mut files = paths.map(|path| path.map_err(unreadable)).collect::<Result<Vec<_>>>()?;
     files.retain(|path| !path.is_dir());
     files.sort_by_cached_key(|path| (natural(path), path.clone()));

@@ -80,8 +80,8 @@ impl Learner {
     /// The rows at these positions, such as those of questions. Of shards, they must be rows that it holds.
     pub fn rows_at(&self, positions: &[usize]) -> Result<Table> {
         let rows: Vec<RowId> = positions.iter().map(|&position| self.row_of(position)).collect();
-        let hidden = self.sharded.as_ref().map(|_| POSITION);
-        in_threads(|| Ok(take(self.project.pool(), &rows)?.without(hidden.as_slice())?))
+        let (pool, hidden) = (self.project.pool(), self.sharded.as_ref().map(|_| POSITION));
+        in_threads(|| Ok(take(pool, &rows)?.without(hidden.as_slice())?))
     }
 
     fn sharded(&mut self) -> Result<&mut Sharded> {
