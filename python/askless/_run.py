@@ -68,7 +68,7 @@ class Caller:
     def __init__(self, function: Callable[..., Any], pool: Pool, labels: Labels) -> None:
         self.function, self._pool, self._labels = function, pool, labels
         settings = pool.settings
-        self._names = None if isinstance(pool.kind, _kinds.Matrix) else pool.learner.pool().names()
+        self._names = None if isinstance(pool.kind, _kinds.Matrix) else pool.learner.rows_at([]).names()
         self._level = ["fidelity"] if settings.has_levels else []
         names = [] if self._names is None else list(dict.fromkeys([*self._names, *self._level]))
         self._keywords = (

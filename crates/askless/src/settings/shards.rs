@@ -8,9 +8,9 @@ use crate::terms::Terms;
 use crate::{Error, Result};
 
 impl Settings {
-    /// Refuses all that needs every row in one place, or code that only this process has. `rows` have the pool's
-    /// columns.
-    pub(crate) fn check_shards(&self, rows: &Table) -> Result<()> {
+    /// Refuses all that needs every row in one place, or code that only this process has. Formulas are checked
+    /// only against `rows` with the pool's columns.
+    pub(crate) fn check_shards(&self, rows: Option<&Table>) -> Result<()> {
         const PROOF: &str = "a certificate keeps a label for every row";
         const CODE: &str = "code of your own does not travel to the workers";
         const COLUMNS: &str = "it names a column, which is only known where the row lies";
@@ -29,8 +29,11 @@ impl Settings {
         if let Some((key, _, reason)) = refusals.into_iter().find(|(_, is_given, _)| *is_given) {
             return refuse(key, reason);
         }
+        if rows.is_none() {
+            return Ok(());
+        }
         // What binds with the columns, and not without them, names one.
-        let bound = Terms::new(self, Some(rows))?;
+        let bound = Terms::new(self, rows)?;
         match Terms::new(self, None) {
             Err(Error::Setting { key, .. }) => refuse(key, COLUMNS),
             Ok(terms) if terms.reported_cost != bound.reported_cost => refuse("cost", COLUMNS),

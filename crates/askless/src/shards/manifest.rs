@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// Where a project keeps the [`Manifest`].
 const FILE: &str = "pool/shards.json";
+const CHANGED: &str = "has changed";
+const GONE: &str = "has gone";
 const PARQUET: &[u8] = b"PAR1";
 
 /// A project's shards.
@@ -83,6 +85,15 @@ impl Shards {
         &self.manifest.files
     }
 
+    /// The files that have gone or have another size, and which it is. None is read.
+    pub fn plainly_changed(&self) -> impl Iterator<Item = (PathBuf, &'static str)> {
+        self.files().iter().filter_map(|shard| {
+            let path = self.folder.join(&shard.name);
+            let how = path.metadata().map_or(Some(GONE), |now| (now.len() != shard.bytes).then_some(CHANGED));
+            Some((path, how?))
+        })
+    }
+
     pub fn rows(&self) -> usize {
         self.files().last().map_or(0, |last| last.positions().end as usize)
     }
@@ -119,7 +130,7 @@ impl Shard {
         let contents = std::fs::read(path).map_err(|cause| unreadable(path, cause))?;
         match xxh3_64(&contents) == self.xxh3 {
             true => Ok(contents),
-            false => Err(Error::ShardChanged { path: path.into(), how: "has changed" }),
+            false => Err(Error::ShardChanged { path: path.into(), how: CHANGED }),
         }
     }
 }
@@ -130,7 +141,7 @@ fn modified(metadata: &Metadata) -> Option<Duration> {
 
 fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     match cause.kind() {
-        ErrorKind::NotFound => Error::ShardChanged { path: path.into(), how: "has gone" },
+        ErrorKind::NotFound => Error::ShardChanged { path: path.into(), how: GONE },
         _ => Error::file(path)(cause),
     }
 }

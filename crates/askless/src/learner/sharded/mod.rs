@@ -150,7 +150,7 @@ impl Learner {
         let Sharded { shards, cluster, .. } = self.sharded()?;
         let shards = shards.clone();
         let cluster = cluster.clone().ok_or_else(|| Error::NeedsCluster { what: what.into() })?;
-        self.settings.check_shards(self.project.pool())?;
+        self.settings.check_shards(Some(self.project.pool()))?;
         Ok(Dispatch::new(cluster, shards, &self.settings))
     }
 }

@@ -12,7 +12,10 @@ use super::dispatch::Dispatch;
 use crate::shards::PackedFeatures;
 use crate::shards::message::{Errand, Log, Scan, Seen, Snapshot, Work};
 use crate::wording::counted;
-use crate::{Find, Result};
+use crate::{Error, Find, Result};
+
+/// A round holds several rows for each question.
+const MOST_QUESTIONS: usize = 1_000_000;
 
 /// The rows that a round looks at: the project's own, and then visitors from the shards.
 struct Company {
@@ -94,6 +97,9 @@ impl Learner {
         row: impl Fn(&mut Q) -> Option<&mut RowId>,
     ) -> Result<Vec<Q>> {
         let dispatch = self.dispatch("choosing questions")?;
+        if count > MOST_QUESTIONS {
+            return Err(Error::setting("count", format!("{count} is more than the limit of {MOST_QUESTIONS} rows from shards")));
+        }
         let (pool, whole) = (self.engine().map(drop).and_then(|()| self.encoding())?.pool, dispatch.shards.rows());
         let mut company = Company { pool, positions: self.sharded()?.positions.clone() };
         let spare = self.spare_rows(count, whole)?;

@@ -126,10 +126,10 @@ fn inspect(
 ) -> Result<(Shards, Table)> {
     settings.check()?;
     settings.check_source(true)?;
+    settings.check_shards(None)?;
     let errand = |name| Errand { path: folder.join(name), shard: None, rows: Vec::new(), output: PathBuf::new() };
     let errands: Vec<Errand> = names.iter().map(errand).collect();
-    let plain = Settings { region: Default::default(), model: Default::default(), strategy: Default::default(), ..settings.clone() };
-    let dispatch = Dispatch::new(Arc::clone(cluster), Shards::new(folder.clone(), Vec::new(), ROW_ID)?, &plain);
+    let dispatch = Dispatch::new(Arc::clone(cluster), Shards::new(folder.clone(), Vec::new(), ROW_ID)?, settings);
     let (mut files, mut names, mut answers) = (Vec::new(), names.into_iter(), 0);
     let mut first: Option<(PathBuf, Table)> = None;
     dispatch.send(Work::Inspect, &errands, |errand, Inspection { shard, head, answered }| {
@@ -159,7 +159,7 @@ fn inspect(
         notes.push(format!("the shards' column {ROW_ID} is the id, and is left out of the features"));
     }
     let head = inputs(&head, settings, notes)?;
-    settings.check_shards(&head)?;
+    settings.check_shards(Some(&head))?;
     let numbering = if settings.id.is_some() { POSITION } else { ROW_ID };
     settings.id.get_or_insert_with(|| ROW_ID.into());
     Ok((Shards::new(folder, files, numbering)?, head))
