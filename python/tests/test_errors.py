@@ -96,3 +96,19 @@ def test_a_shuffled_frames_index_is_not_taken_for_ids(frame):
 
     plain = askless.Learner(frame.reset_index(drop=True), classify="side")
     assert plain.tell(plain.ask(3).rows.index, [0, 1, 0]).answered == 3
+
+
+def test_no_table_is_written_over_answers_that_have_not_been_told(X, y, tmp_path):
+    learner, sheet = askless.Learner(X, classify="side", model="logistic"), tmp_path / "sheet.csv"
+    learner.tell(range(20), y[:20])
+    sheet.write_text("row_id,side\n25,1\n")
+    for call in (learner.ask, learner.export, learner.review, lambda **to: learner.predict(X, **to)):
+        with pytest.raises(askless.AnswerError, match="not been recorded"):
+            call(output=sheet)
+    assert learner.tell(sheet).answered == 1
+
+
+def test_a_correction_may_name_its_row_by_a_float(X):
+    learner = askless.Learner(X, classify="side")
+    learner.tell([3], ["left"])
+    assert learner.tell({"row_id": [3.0, np.nan], "side": ["right", None]}).corrections[0]["id"] == 3

@@ -1,6 +1,7 @@
 """Bringing a model or a score, and taking a model away."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import askless
@@ -168,3 +170,40 @@ def test_fit_pairs_rows_with_classes_by_position_whatever_their_row_id(frame, y)
     rows = frame.assign(row_id=np.arange(len(frame))[::-1])
     with pytest.warns(askless.AsklessWarning, match="row_id is the id"):
         assert askless.Classifier("logistic").fit(rows, y).score(rows, y) > 0.9
+
+
+@pytest.mark.parametrize(
+    "keywords", [{"find": {"side": 1}}, {"classify": "side", "target_accuracy": 0.9999, "stable": 1e-9}]
+)
+def test_no_verb_fits_the_same_answers_twice(keywords, X, y):
+    fits = []
+
+    class Counted(LogisticRegression):
+        def fit(self, rows, classes):
+            fits.append(rows.tobytes())
+            return super().fit(rows, classes)
+
+    learner = askless.Learner(X, model=Counted(), strategy="margin", **keywords)
+    learner.tell(range(60), y[:60])
+    learner.status()
+    assert len(fits) == len(set(fits))
+    learner.predict(X), learner.ask(1), learner.export(fill=True)
+    assert fits.count(X[:60].tobytes()) == 1
+
+
+def test_the_classifier_passes_scikit_learns_checks_but_for_wording():
+    allowed = {
+        # Its own message, or its own type of exception.
+        "check_complex_data",
+        "check_estimators_empty_data_messages",
+        "check_fit2d_1sample",
+        "check_n_features_in_after_fitting",
+        # A NaN in y is a row with no answer, and a column of answers needs no warning.
+        "check_supervised_y_2d",
+        "check_supervised_y_no_nan",
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        results = check_estimator(askless.Classifier("logistic"), on_fail=None)
+    assert len(results) > 40
+    assert {result["check_name"] for result in results if result["status"] == "failed"} <= allowed

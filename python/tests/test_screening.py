@@ -21,7 +21,7 @@ def test_a_review_goes_from_a_keyword_to_its_hits(hit, miss):
     likeliest = review.best(5)
     assert (likeliest["row_id"] % 4 == 0).all() and likeliest["askless_p_hit"].is_monotonic_decreasing
     assert review.best(predicted=False)["row_id"].tolist() == [first]
-    assert review.status().hits == 1
+    assert review.status().hits == 1 and len(review.best()) == 20
 
 
 def test_a_search_s_model_can_be_taken_away():
@@ -60,3 +60,10 @@ def test_wrong_searches_are_refused():
         numbers.ask(search="rats")
     with pytest.raises(askless.SettingsError, match="not both"):
         numbers.ask(include=[0], search="rats")
+
+
+def test_a_search_for_words_passes_over_a_column_of_embeddings():
+    vectors = np.random.default_rng(0).uniform(777, 778, size=(len(TITLES), 4))
+    review = askless.Learner({"title": TITLES, "vector": list(vectors)}, find="include=yes", embed="none")
+    with pytest.warns(askless.AsklessWarning, match="in 0 open rows"):
+        review.ask(2, search="777")

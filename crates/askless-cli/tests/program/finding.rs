@@ -160,3 +160,14 @@ fn a_simulated_search_is_scored_by_the_hits_found() {
     }
     scratch.fails("simulate grid.csv --find y>10", 1, &["no row has y>10"]);
 }
+
+#[test]
+fn the_report_of_a_simulated_search_speaks_of_no_test_set() {
+    let scratch = Scratch::new();
+    scratch.write("grid.csv", &grid(true));
+    scratch
+        .ok("simulate grid.csv --find y>8 --strategy random --budget 20 --batch 5 --seeds 1 -o curves.html");
+    let page = scratch.read("curves.html");
+    assert_has(&page, &["a search of 300 rows", "all 300 rows were in the pool"]);
+    assert!(!page.contains("test set"));
+}

@@ -115,3 +115,18 @@ fn processes_that_add_at_once_lose_no_rows() {
     expected.sort();
     assert_eq!(pairs, expected);
 }
+
+#[test]
+fn an_earlier_models_opinions_are_no_features_in_any_letter_case() {
+    let line = |row: usize| {
+        let (class, chance) = (truth(row), f64::from(u8::from(truth(row) == "cat")) + 0.1 / (row + 1) as f64);
+        format!("{},{class},{class},{chance},{chance}\n", row * 7 % 13)
+    };
+    let lines: String = (0..40).map(line).collect();
+    let scratch =
+        Scratch::of(&format!("size,Pet_predicted,pet_suggested,PET_p_cat,askless_p_hit\n{lines}"), "");
+    let settings = scratch.read("p/askless.toml");
+    for name in ["Pet_predicted", "pet_suggested", "PET_p_cat", "askless_p_hit"] {
+        assert_has(&settings, &[&format!("{name} = \"ignored\"")]);
+    }
+}

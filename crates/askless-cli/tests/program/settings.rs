@@ -48,3 +48,11 @@ fn awkward_names_and_the_largest_seed_survive_the_file() {
     );
     assert_eq!(column(&scratch.ok("ask p").out, "a.b\nc").len(), 3);
 }
+
+#[test]
+fn classes_may_be_written_as_numbers_and_one_column_without_a_list() {
+    let scratch = Scratch::project(20, &format!("--seed {}", u64::MAX));
+    scratch.edit_settings("# classes = [\"yes\", \"no\"]", "classes = [0, 1]");
+    scratch.edit_settings("# ignore = [\"notes\"]", "ignore = \"x\"");
+    assert_has(&scratch.ok("status p").out, &["classes   0 (0), 1 (0)"]);
+}

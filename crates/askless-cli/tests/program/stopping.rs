@@ -145,3 +145,33 @@ fn the_interval_for_shuffled_answers_takes_in_guessing() {
     let [low, estimate] = ["low", "estimate"].map(|key| status["accuracy"][key].as_f64().unwrap());
     assert!(status["better_than_guessing"] == false && low < 0.5 && estimate < 0.66, "{status}");
 }
+
+#[test]
+fn an_edited_review_is_not_overwritten_before_it_is_told() {
+    let scratch = Scratch::of(&pool(0..100, true), "--model logistic");
+    scratch.tell("row_id,pet\n2,dog\n");
+    for _ in 0..2 {
+        scratch.ok("review p -n 1 -o review.csv");
+    }
+    scratch.write("review.csv", &scratch.read("review.csv").replace(",dog,cat,", ",cat,cat,"));
+    scratch.fails("review p -o review.csv", 1, &["review.csv, line 2", "not been recorded"]);
+    assert_has(&scratch.ok("tell p review.csv").err, &["1 correction"]);
+    scratch.ok("review p -o review.csv");
+}
+
+#[test]
+fn a_few_hard_questions_are_not_taken_to_show_that_the_model_has_no_skill() {
+    let scratch = Scratch::project(400, "--model logistic --strategy margin");
+    let is_heads = |row: usize| (row as f64).sin().mul_add(43_758.545, 5e4).fract() < 0.5;
+    let coin = |row: usize| format!("{row},{}\n", if is_heads(row) { "cat" } else { "dog" });
+    for (verdict, says) in
+        [(serde_json::Value::Null, "too early to judge"), (false.into(), "is no better than")]
+    {
+        for _ in 0..4 {
+            let lines: String = ids(&scratch.ok("ask p -n 15").out).into_iter().map(coin).collect();
+            scratch.tell(&format!("row_id,pet\n{lines}"));
+        }
+        assert_eq!(scratch.status()["better_than_guessing"], verdict);
+        assert_has(&scratch.ok("status p").out, &[says]);
+    }
+}

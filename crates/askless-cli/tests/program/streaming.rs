@@ -172,3 +172,16 @@ fn simulate_tests_each_row_and_then_trains() {
     assert!(own["area"].as_f64() > random["area"].as_f64() && own["area"].as_f64() > Some(0.95));
     assert!((0.045..=0.05).contains(&own["asked"].as_f64().unwrap()));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_review_after_a_drift_names_the_row_that_is_wrong() {
+    let scratch = Scratch::space(&format!("{PETS} --ignore hidden"));
+    passed(&scratch, "--share 0.05 -- echo {hidden}", &hidden(0..3000, 1500));
+    let status = scratch.status();
+    assert!(status["stream"]["remembered"].as_u64() < status["answered"].as_u64());
+    passed(&scratch, "", "x,y,hidden,pet\n9,1,dog,cat\n");
+    let sheet = scratch.ok("review p -n 1").out;
+    assert_eq!((ids(&sheet), column(&sheet, "pet_suggested")), (vec![3000], vec!["dog".into()]));
+    assert!(!scratch.read("p/askless.toml").contains("min_score"));
+}

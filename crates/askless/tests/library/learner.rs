@@ -48,3 +48,11 @@ fn a_classifier_outlives_its_learner_and_refuses_damaged_bytes() {
         Err(Error::Method(askless::core::Error::Unreadable))
     ));
 }
+
+#[test]
+fn rows_that_are_skipped_or_failed_are_not_asked() {
+    let mut learner = Learner::new(&pool(), settings()).unwrap();
+    assert_eq!((learner.skip(&["0", "1"]).unwrap().skipped, learner.fail(&["2"]).unwrap().failed), (2, 1));
+    let asked = learner.ask(ROWS).unwrap();
+    assert!(asked.len() == ROWS - 3 && asked.iter().all(|question| question.position > 2));
+}
