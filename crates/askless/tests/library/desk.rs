@@ -1,7 +1,7 @@
 //! Several people labelling at once.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use askless::core::{Ability, Estimator, Model as Fitted, Training, agreement};
@@ -191,6 +191,49 @@ fn numbers_are_answered_in_a_space() {
     assert_eq!(desk.answer("first", numbers("y", 1.5)).unwrap(), [Effect::Recorded]);
     assert_eq!(desk.answer("first", numbers("y", 2.5)).unwrap(), [Effect::Corrected]);
     assert_eq!(exported(&mut learner, "y", &id), "2.5");
+}
+
+#[test]
+fn a_closed_desk_leaves_pending_only_what_labellers_hold_or_others_asked() {
+    let mut learner = Learner::new(&pool(), settings()).unwrap();
+    let own = learner.ask(3).unwrap();
+    let desk = learner.desk(Sharing::default()).unwrap();
+    let held = take(&desk, "first", 5);
+    take(&desk, "second", 4);
+    desk.leave("second").unwrap();
+    assert!(learner.pending().unwrap().len() >= 9);
+    drop(desk);
+    let pending: HashSet<_> = learner.pending().unwrap().into_iter().map(|question| question.id).collect();
+    assert_eq!(pending, own.into_iter().map(|question| question.id).chain(held).collect());
+}
+
+/// A model whose fit lasts for as long as the test holds the lock.
+#[derive(Debug)]
+struct Slow(Arc<Mutex<()>>);
+
+impl Estimator for Slow {
+    fn abilities(&self) -> Vec<Ability> {
+        Broken.abilities()
+    }
+
+    fn fit(&self, training: &Training<'_>) -> askless::core::Result<Box<dyn Fitted>> {
+        drop(self.0.lock());
+        Broken.fit(training)
+    }
+}
+
+#[test]
+fn labelling_never_waits_for_a_fit() {
+    let (mut learner, gate) = (Learner::new(&pool(), settings()).unwrap(), Arc::new(Mutex::new(())));
+    rounds(&mut learner, 2);
+    learner.use_methods(Model::custom("slow", Arc::new(Slow(Arc::clone(&gate)))), "margin".into()).unwrap();
+    let held = gate.lock().unwrap();
+    let desk = learner.desk(Sharing::default()).unwrap();
+    // Declared after the desk, so that a failure here frees the fit before the desk waits for it.
+    let _held = held;
+    for _ in 0..3 {
+        assert_eq!(say(&desk, "first", &take(&desk, "first", 1)[0], "low"), Effect::Recorded);
+    }
 }
 
 #[derive(Debug)]
