@@ -83,11 +83,8 @@ document.body.prepend(
   ),
 );
 addEventListener("hashchange", navigate);
-if (!isDemo)
-  onKeys(
-    (key) => (key === "?" ? help : key === "/" && (() => location.assign("#search"))),
-    new AbortController().signal,
-  );
+const search = screens().some(([hash]) => hash === "#search") && (() => location.assign("#search"));
+if (!isDemo) onKeys((key) => (key === "?" ? help : key === "/" && search), new AbortController().signal);
 outbox.send();
 navigate();
 watch();

@@ -74,7 +74,8 @@ interface Status {
   skipped: number;
   failed: number;
   done: boolean;
-  stream?: object | null;
+  pending: number;
+  stream?: { seen: number } | null;
   auditing: boolean;
   best: { ids: string[]; value: number | null } | null;
   ending: string | null;

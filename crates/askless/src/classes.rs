@@ -1,6 +1,6 @@
 //! Class names: their numbers, their order, and which spellings mean the same class.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use askless_core::ClassId;
 use askless_data::composed;
@@ -65,7 +65,8 @@ impl ClassTable {
 /// Every class, in the order in which people see them: the declared ones as declared, then the others
 /// sorted, numbers by their value.
 pub(crate) fn in_order<'a>(declared: &'a [String], answered: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut others: Vec<&str> = answered.filter(|name| !declared.iter().any(|class| class == name)).collect();
+    let listed: HashSet<&str> = declared.iter().map(String::as_str).collect();
+    let mut others: Vec<&str> = answered.filter(|name| !listed.contains(name)).collect();
     let value =
         |name: &str| name.parse::<f64>().ok().filter(|value| value.is_finite()).unwrap_or(f64::INFINITY);
     others.sort_by(|a, b| value(a).total_cmp(&value(b)).then(a.cmp(b)));

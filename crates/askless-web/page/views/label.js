@@ -50,6 +50,7 @@ function progress() {
   const isPool = !counts.inputs.length && !counts.stream;
   const words = isPool ? `of ${counted(counts.rows, "row")} answered` : "answered";
   const others = [
+    counts.stream && `${counted(counts.stream.seen, "row")} seen, ${grouped(counts.pending)} waiting`,
     counts.skipped && `${grouped(counts.skipped)} skipped`,
     counts.failed && `${grouped(counts.failed)} failed`,
   ];
@@ -71,8 +72,7 @@ function progress() {
 /** @param {Card | undefined} card */
 function why(card) {
   if (state.overview.counts.auditing) {
-    const text =
-      "Your answers are checking the machine’s labels, so its guesses are hidden. A skipped or changed answer counts against it.";
+    const text = "Your answers are checking the machine’s labels, so its guesses are hidden.";
     return block("Audit", h("p", { class: "lead" }, icon("hidden"), h("span", {}, text)));
   }
   if (!card?.reason) return null;

@@ -24,7 +24,7 @@ export function resultsView(signal) {
         "Answered",
         figure(
           grouped(counts.answered),
-          counts.inputs.length ? "points" : `of ${counted(counts.rows, "row")}`,
+          counts.inputs.length ? "points" : `of ${counted(counts.rows, counts.stream ? "kept row" : "row")}`,
         ),
         status?.relies_on && h("p", { class: "faint" }, sentence(`The model is ${status.relies_on}`)),
       ),

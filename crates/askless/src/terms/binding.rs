@@ -5,6 +5,7 @@ use std::sync::Arc;
 use askless_core::regression::Place;
 use askless_data::{Role, Table};
 
+use crate::classes::ClassTable;
 use crate::formula::{Argument, Formula};
 use crate::names::FIDELITY;
 use crate::settings::{Calculation, number};
@@ -14,7 +15,7 @@ use crate::{Error, Function, Result, Settings, Values};
 /// In a value: the best result so far.
 const BEST: &str = "best";
 
-/// The cells of a pool's column, or the categories of an input.
+/// The different texts of a pool's column, the categories of an input, or the levels.
 pub(super) enum Cells {
     Numbers(Vec<f64>),
     Texts(Vec<String>),
@@ -38,7 +39,9 @@ pub(super) enum Source {
     Constant(f64),
     Input(usize),
     Category(usize, Cells),
-    Column(Cells),
+    Column(Vec<f64>),
+    /// For each row, the place of its text among the column's different ones.
+    Coded(Vec<u32>, Cells),
     Level(Cells),
     Output(usize),
     Best,
@@ -70,7 +73,8 @@ impl Bound {
             (Source::Constant(value), _) => Argument::Number(*value),
             (Source::Input(at), Place::Point(point)) => Argument::Number(point[*at]),
             (Source::Category(at, names), Place::Point(point)) => names.get(point[*at] as usize),
-            (Source::Column(cells), Place::Row(row)) => cells.get(row.index()),
+            (Source::Column(values), Place::Row(row)) => Argument::Number(values[row.index()]),
+            (Source::Coded(codes, texts), Place::Row(row)) => texts.get(codes[row.index()] as usize),
             (Source::Level(names), _) => names.get(level),
             (Source::Output(at), _) => Argument::Number(outputs[*at]),
             (Source::Best, _) => Argument::Number(best),
@@ -122,12 +126,13 @@ impl Binder<'_> {
             }));
         }
         if let Some((pool, column)) = self.pool.and_then(|pool| Some((pool, pool.find(name)?))) {
-            let texts = || {
-                Ok::<_, Error>(Cells::of(pool.text(column)?.iter().map(|cell| cell.trim().into()).collect()))
-            };
             let is_category = settings.columns.get(&pool.name(column)) == Some(&Role::Category);
-            let numbers = pool.numbers(column).ok().filter(|_| !is_category);
-            return Ok(Some(Source::Column(numbers.map(Cells::Numbers).map_or_else(texts, Ok)?)));
+            if !is_category && let Ok(numbers) = pool.numbers(column) {
+                return Ok(Some(Source::Column(numbers)));
+            }
+            let mut texts = ClassTable::default();
+            let codes = pool.text(column)?.iter().map(|cell| texts.number(cell.trim()).0).collect();
+            return Ok(Some(Source::Coded(codes, Cells::of(texts.names().map(Into::into).collect()))));
         }
         let output = settings.outputs().iter().position(|output| *output == name);
         Ok(match name {
@@ -169,7 +174,7 @@ impl Binder<'_> {
             let (name, source) = (&formula.names[*at], &bound.sources[*at]);
             let texts = match source {
                 Source::Category(_, Cells::Texts(texts))
-                | Source::Column(Cells::Texts(texts))
+                | Source::Coded(_, Cells::Texts(texts))
                 | Source::Level(Cells::Texts(texts)) => Some(texts),
                 _ => None,
             };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use askless::core::{Ability, Estimator, Model as Fitted, Training, agreement};
 use askless::data::text_column;
-use askless::desk::{Answer, Card, Effect, Filter, Part, Refusal, Sharing, Verdict};
+use askless::desk::{Answer, Card, Effect, FieldKind, Filter, Part, Refusal, Sharing, Verdict};
 use askless::{Desk, Error, Learner, Model, Settings, Table};
 
 use crate::{ROWS, pool, rounds, settings, truth};
@@ -267,4 +267,41 @@ fn alpha_equals_its_definition_over_all_pairs() {
     assert!((agreement::of_classes(&classes).unwrap() - slow(|a, b| f64::from(a != b))).abs() < 1e-12);
     assert!((agreement::of_numbers(&units).unwrap() - slow(|a, b| (a - b).powi(2))).abs() < 1e-12);
     assert_eq!((agreement::of_classes(&[vec![1, 1]]), agreement::of_numbers(&[vec![0.1; 3]])), (None, None));
+}
+
+#[test]
+fn a_labeller_whose_leases_have_expired_still_gets_a_full_hand() {
+    let (mut learner, desk) = open(sharing(0.0, Duration::from_nanos(1)));
+    learner.ask(2).unwrap();
+    assert_eq!(take(&desk, "slow", 3).len(), 3);
+}
+
+#[test]
+fn the_machines_labels_come_in_parts_with_the_most_doubtful_first() {
+    let (mut learner, desk) = open(Sharing::default());
+    rounds(&mut learner, 3);
+    let predictions = learner.predict(&pool()).unwrap();
+    let high = |offset, limit| desk.rest(Some("high".into()), Part { offset, limit }).unwrap();
+    let (all, some) = (high(0, 500), high(10, 5));
+    assert_eq!((some.total, &some.cards[..]), (all.cards.len(), &all.cards[10..15]));
+    assert!(all.cards.is_sorted_by_key(|card| card.guesses[0].probability));
+    for card in &all.cards {
+        let row: usize = card.id.parse().unwrap();
+        assert!(card.answer.is_none() && card.guesses[0].probability == predictions.probabilities()[2 * row]);
+    }
+}
+
+#[test]
+fn a_streams_sentences_are_shown_as_prose() {
+    let mut settings = settings();
+    (settings.stream, settings.share) = (true, Some(1.0));
+    let mut learner = Learner::new(None, settings).unwrap();
+    let cells = [("message", "my parcel has not come"), ("town", "New York")];
+    let columns = cells.map(|(name, cell)| (name.into(), text_column([Some(cell); 3])));
+    learner.offer(&Table::from_columns("the rows", columns.into()).unwrap()).unwrap();
+    let card = hand(&learner.desk(Sharing::default()).unwrap(), "first", 1).remove(0);
+    assert_eq!(
+        Vec::from_iter(card.fields.iter().map(|field| field.kind)),
+        [FieldKind::Text, FieldKind::Value]
+    );
 }

@@ -19,6 +19,8 @@ use crate::{Learner, Result, Role, Settings};
 const MOST_FIELDS: usize = 200;
 /// A cell with more characters than this is set as prose, whatever the model takes it for.
 const LONGEST_VALUE: usize = 80;
+/// So is one with more words than this, if its column has no role, as in a stream.
+const MOST_WORDS: usize = 4;
 
 const SECOND_OPINION: &str = "a second opinion, to measure agreement";
 
@@ -97,6 +99,7 @@ impl Field {
             Some(Role::Molecule) => (FieldKind::Molecule, cell),
             Some(Role::Text) => (FieldKind::Text, cell),
             _ if cell.chars().nth(LONGEST_VALUE).is_some() => (FieldKind::Text, cell),
+            None if cell.split_whitespace().nth(MOST_WORDS).is_some() => (FieldKind::Text, cell),
             _ => (FieldKind::Value, cell),
         };
         Self { name: name.into(), kind, value: value.into(), pieces: Vec::new() }

@@ -43,6 +43,11 @@ impl<'a> Hands<'a> {
         held
     }
 
+    /// How many of their leases have not expired. The others' questions count as [`free`](Self::free).
+    pub fn live(&self, labeller: &str) -> usize {
+        self.held_by(labeller).into_iter().filter(|(row, _)| !self.is_free(*row)).count()
+    }
+
     /// The pending questions that nobody holds, oldest first.
     pub fn free(&self) -> Vec<RowId> {
         self.ledger.pending().into_iter().map(|(row, _)| row).filter(|&row| self.is_free(row)).collect()

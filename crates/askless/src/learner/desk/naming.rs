@@ -93,7 +93,8 @@ impl Learner {
 pub(super) fn offered<'a>(settings: &'a Settings, ledger: &'a Ledger) -> Vec<&'a str> {
     let (team, answered) = (ledger.team(), ledger.classes().map(|(class, _)| class).collect::<HashSet<_>>());
     let exists = |class: &&String| answered.contains(class.as_str()) || team.added.contains(*class);
-    let others = team.classes.iter().filter(exists).filter(|class| !settings.classes.contains(class));
+    let declared: HashSet<&String> = settings.classes.iter().collect();
+    let others = team.classes.iter().filter(exists).filter(|class| !declared.contains(class));
     let mut classes: Vec<&str> = settings.classes.iter().chain(others).map(String::as_str).collect();
     // A search is a question of yes or no from its first row on, with the hit on the first key.
     if let (Some(find @ Find { hit: Hit::Class(wanted), .. }), []) = (&settings.find, &settings.classes[..]) {

@@ -81,9 +81,7 @@ impl Trainer {
     fn lacking(&self) -> usize {
         let (hands, state) = (Hands::new(self.learner.project.ledger(), now()), self.board.lock());
         let unfilled = |(labeller, size): (&str, usize)| {
-            size.saturating_sub(
-                hands.held_by(labeller).len() + hands.seconds_for(labeller).take(size).count(),
-            )
+            size.saturating_sub(hands.live(labeller) + hands.seconds_for(labeller).take(size).count())
         };
         (state.hands().map(unfilled).sum::<usize>() + state.reserve()).saturating_sub(hands.free().len())
     }
