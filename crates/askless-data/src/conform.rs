@@ -68,8 +68,7 @@ pub(crate) fn gathered(table: &Table, columns: &[Option<usize>], shape: Shape) -
         let Some(column) = column else {
             return Numbers::new(&[Arc::new(NullArray::new(table.rows()))], Shape::Single, 0);
         };
-        let parsed = values::numbers(table, column, marks[column].unwrap_or_default())?;
-        parsed.complaint(table, column, "a number").map_or(Ok(parsed.numbers), Err)
+        values::numbers(table, column, marks[column].unwrap_or_default())?.strictly(table, column)
     });
     let numbers = numbers.collect::<Result<Vec<_>>>()?;
     let numbers: Vec<_> = numbers.iter().collect();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use arrow_schema::ArrowError;
+use serde::{Deserialize, Serialize};
 
 use crate::encode::{Reading, UNSHARED};
 
@@ -11,7 +12,7 @@ use crate::encode::{Reading, UNSHARED};
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Where a row stands in its source.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Place {
     /// A line of a text file, from 1.
     Line(String, usize),

@@ -31,10 +31,10 @@ mod write;
 
 pub use askless_content::{self as content, Task, Term, set_progress};
 pub use cell::{composed, is_blank, same_quantity};
-pub use encode::{EncodeOptions, Encoded, Encoder, Picture, Reading, Role};
+pub use encode::{EncodeOptions, Encoded, Encoder, Fitting, Picture, Reading, Request, Role, Survey};
 pub use error::{Error, Place, Result};
 pub use read::{Feed, PATH_COLUMN, ReadOptions, read, read_bytes};
-pub use store::{load_features, open_parts, save_features, stream_part, write_part};
+pub use store::{Draft, SortedKeys, Spool, load_features, open_parts, save_features, write_part};
 pub use table::{Element, MatrixCells, Table, Text, text_column};
 pub use write::{WriteOptions, check_output, write, write_atomically, write_bytes, write_csv};
 pub use {arrow_array, arrow_schema};

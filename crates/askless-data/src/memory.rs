@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
-use arrow_buffer::{ArrowNativeType, Buffer, ScalarBuffer};
+use arrow_buffer::{ArrowNativeType, Buffer, MutableBuffer, ScalarBuffer};
 use askless_core::Storage;
 use bytemuck::Pod;
 use bytes::Bytes;
@@ -33,20 +33,36 @@ pub(crate) fn storage<T: ArrowNativeType>(buffer: Buffer) -> Storage<T> {
     Arc::new(ScalarBuffer::<T>::from(buffer))
 }
 
-/// Room for `count` values, zeroed and page-aligned, on huge pages where the system has them.
-pub(crate) fn zeroed<T>(count: usize) -> Result<MmapMut> {
-    let memory = MmapMut::map_anon(count.saturating_mul(size_of::<T>())).map_err(Error::io("memory"))?;
+/// Below this size the allocator has used memory at hand, which costs no page faults.
+const LARGE: usize = 4 << 20;
+
+/// Room for so many bytes, zeroed and page-aligned, on huge pages where the system has them.
+pub(crate) fn zeroed(bytes: usize) -> Result<MmapMut> {
+    let memory = MmapMut::map_anon(bytes).map_err(Error::io("memory"))?;
     // Huge pages only make scans faster, so a refusal does not matter.
     #[cfg(target_os = "linux")]
     let _ = memory.advise(memmap2::Advice::HugePage);
     Ok(memory)
 }
 
+/// What `fill` makes of `count` zeros, aligned for vector instructions.
+pub(crate) fn filled<T: Pod>(count: usize, fill: impl FnOnce(&mut [T])) -> Result<Buffer> {
+    let bytes = count.saturating_mul(size_of::<T>());
+    if bytes < LARGE {
+        let mut memory = MutableBuffer::from_len_zeroed(bytes);
+        fill(bytemuck::cast_slice_mut(&mut memory));
+        return Ok(memory.into());
+    }
+    let mut memory = zeroed(bytes)?;
+    fill(bytemuck::cast_slice_mut(&mut memory));
+    Ok(buffer(memory))
+}
+
 /// A file, mapped into memory.
 #[expect(unsafe_code, reason = "mapping a file has no safe form")]
 pub(crate) fn mapped(file: &File) -> io::Result<Buffer> {
     // SAFETY: askless never changes a project's parts and caches in place: it renames a new file over the old
-    // one, which lives on for as long as it is mapped. A user's CSV file is mapped only while its cells are
-    // copied out, and nobody may write to a file while it is being read.
+    // one, which lives on for as long as it is mapped. A scratch file is only added to, and a user's
+    // file is never mapped.
     Ok(buffer(unsafe { Mmap::map(file) }?))
 }

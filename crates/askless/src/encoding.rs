@@ -21,7 +21,7 @@ impl Encoding {
         if embed.is_empty() && settings.model.is_custom() {
             embed.push("none".into());
         }
-        let options = EncodeOptions { embed, images, interrupt };
+        let options = EncodeOptions { embed, images, interrupt, scratch: None };
         let (mut encoder, encoded) =
             Encoder::fit_with(rows, &settings.roles(rows), &[settings.id_column()], &options)?;
         if settings.stream {
@@ -52,7 +52,8 @@ pub(crate) fn encode(
     custom: bool,
     interrupt: &Interrupt,
 ) -> Result<Encoded> {
-    let Encoded { features, notes } = encoder.encode_until(rows, interrupt)?;
+    let options = EncodeOptions { interrupt: interrupt.clone(), ..EncodeOptions::default() };
+    let Encoded { features, notes } = encoder.encode_with(rows, &options)?;
     Ok(Encoded { features: with_rows(features, encoder, rows, custom)?, notes })
 }
 

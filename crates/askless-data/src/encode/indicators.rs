@@ -9,7 +9,7 @@ use crate::values::{NO_LEVEL, Numbers, TILE};
 use crate::{Result, memory};
 
 /// Beyond this many indicators, the block is sparse.
-const DENSE: usize = 256;
+pub(super) const DENSE: usize = 256;
 
 /// Features of which each row has at most one.
 pub(super) enum Indicator<'a> {
@@ -50,16 +50,16 @@ pub(super) fn block(indicators: &[Indicator<'_>], rows: usize) -> Result<Block> 
     let width = starts[indicators.len()];
     let placed = || indicators.iter().zip(&starts);
     let matrix = if width <= DENSE {
-        let mut memory = memory::zeroed::<f32>(rows * width)?;
-        let tiles = bytemuck::cast_slice_mut::<u8, f32>(&mut memory).par_chunks_mut(TILE * width.max(1));
-        tiles.enumerate().for_each(|(tile, out)| {
-            for (indicator, first) in placed() {
-                indicator.visit(tile * TILE, out.len() / width, |row, feature| {
-                    out[row * width + first + feature] = 1.0
-                });
-            }
-        });
-        Matrix::Dense(Dense::new(memory::storage(memory::buffer(memory)), rows, width)?)
+        let ones = memory::filled(rows * width, |all: &mut [f32]| {
+            all.par_chunks_mut(TILE * width.max(1)).enumerate().for_each(|(tile, out)| {
+                for (indicator, first) in placed() {
+                    indicator.visit(tile * TILE, out.len() / width, |row, feature| {
+                        out[row * width + first + feature] = 1.0
+                    });
+                }
+            });
+        })?;
+        Matrix::Dense(Dense::new(memory::storage(ones), rows, width)?)
     } else {
         let ones = SparseBuilder::join(runs(rows, TILE), |rows, builder| {
             let mut ones = vec![Vec::new(); rows.len()];

@@ -21,7 +21,8 @@ pub(super) enum Leak {
     RowNumber,
 }
 
-pub(super) fn find(name: &str, numbers: &Numbers) -> Option<Leak> {
+/// What a column is, given its values in a sample of one row in `thinning`.
+pub(super) fn find(name: &str, numbers: &Numbers, thinning: f64) -> Option<Leak> {
     let words = words(name);
     if names_an_id(&words) {
         let filled = numbers.iter().filter(|value| !value.is_nan());
@@ -39,7 +40,7 @@ pub(super) fn find(name: &str, numbers: &Numbers) -> Option<Leak> {
     }
     const MEASURES: [&str; 8] = ["age", "year", "month", "week", "day", "hour", "time", "dose"];
     let is_measure = words.iter().any(|word| MEASURES.contains(&word.trim_end_matches('s')));
-    (!is_measure && is_row_number(numbers)).then_some(Leak::RowNumber)
+    (!is_measure && is_row_number(numbers, thinning)).then_some(Leak::RowNumber)
 }
 
 /// The words of `customer_id` or `CustomerID`, in lower case.
@@ -76,7 +77,7 @@ fn is_fused_id(word: &str) -> bool {
 }
 
 /// Whether the filled cells count rows, of which some may have been taken out since.
-fn is_row_number(numbers: &Numbers) -> bool {
+fn is_row_number(numbers: &Numbers, thinning: f64) -> bool {
     let mut seen = HashSet::default();
     // Most columns have a fraction or a repeat within a few rows.
     let mut filled = numbers.iter().filter(|value| !value.is_nan());
@@ -94,8 +95,10 @@ fn is_row_number(numbers: &Numbers) -> bool {
         return counts_rows(0);
     }
     // So many measurements in so narrow a range would have ties. A sweep in steps has no neighbours.
-    let is_crowded = span <= SPARSEST * count && count * count / (2.0 * span) >= TIES;
-    is_crowded
+    // A thin sample of a vast pool would have none either way, but it would not be in order.
+    let is_in_order = || thinning > 1.0 && numbers.iter().filter(|value| !value.is_nan()).is_sorted();
+    span <= SPARSEST * count * thinning
+        && (count * count / (2.0 * span) >= TIES || is_in_order())
         && counts_rows((3.0 * span / count) as i64)
         && seen.iter().any(|&value| value < last && seen.contains(&(value + 1)))
 }

@@ -1,14 +1,19 @@
 //! Turning columns into features, by rules learned once from the whole pool.
 
+mod census;
 mod columns;
 mod content;
+mod fitting;
 mod indicators;
 mod infer;
 mod leak;
 mod pictures;
 mod role;
+mod sample;
 mod scaling;
 mod sparse;
+mod stack;
+mod survey;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,23 +21,23 @@ use std::path::{Path, PathBuf};
 use askless_content::Term;
 use askless_core::{Features, Interrupt};
 pub(crate) use content::vectors::is_list;
+pub use fitting::Fitting;
 use foldhash::HashMap;
 pub use pictures::Picture;
-use rayon::prelude::*;
 pub(crate) use role::UNSHARED;
 pub use role::{Reading, Role};
 use serde::{Deserialize, Serialize};
+pub use survey::{Request, Survey};
 
 use self::columns::ColumnEncoder;
-use self::content::{Content, recognise};
-use self::infer::{Given, Values};
+use self::content::{Content, Ready};
 use self::sparse::SparseEncoder;
+use self::stack::Stack;
 use crate::cell::date::Order;
 use crate::cell::number::Mark;
-use crate::table::names::{self, Index};
-use crate::table::{Column, Shape};
+use crate::table::{Column, names};
 use crate::values::{self, Parsed};
-use crate::{Error, Result, Table, conform};
+use crate::{Error, Result, Table};
 
 /// Turns any table that has the pool's columns into features.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +52,7 @@ enum Plan {
     Sparse(SparseEncoder),
 }
 
-/// How texts and images are to become features.
+/// How texts and images are to become features, and where features are kept.
 #[derive(Clone, Debug, Default)]
 pub struct EncodeOptions {
     /// Networks in place of the default ones, each a folder or a name on the Hugging Face Hub. `none` among them
@@ -57,6 +62,16 @@ pub struct EncodeOptions {
     pub images: Option<PathBuf>,
     /// Ends a download or an embedding early.
     pub interrupt: Interrupt,
+    /// A folder on whose disk large features are kept, in files without names. By default they are in memory.
+    pub scratch: Option<PathBuf>,
+}
+
+/// Whose rows a table has.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    /// They are spelled as the pool is, and their odd cells have been noted.
+    Pool,
+    New,
 }
 
 /// A table's features.
@@ -91,38 +106,20 @@ impl Encoder {
         if let Some(matrix) = sparse::matrix_of(pool) {
             return Self::fit_sparse(pool, matrix, roles, reserved);
         }
-        let pool_names = pool.names();
-        let reserved: Vec<_> = reserved.iter().filter_map(|name| pool.find(name)).collect();
-        let given = given_roles(pool, &pool_names, roles, &reserved, options)?;
-        // Every column has a say in the decimal mark, so that it does not depend on the roles.
-        let marks = values::marks(pool, &(0..pool.width()).collect::<Vec<_>>())?;
-        let read = (0..pool.width()).into_par_iter();
-        let read = read.map(|column| infer::read(pool, column, given[column], marks[column], options));
-        let mut candidates = read.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-        candidates.retain(|each| !reserved.contains(&each.column) || each.reading.role != Role::Ignored);
-
-        let mut fitted = ColumnEncoder::fit(pool, &mut candidates)?;
-        let (contents, content_blocks) = content::fit(pool, &mut candidates, options)?;
-        if fitted.is_none() && contents.is_empty() {
-            for candidate in &mut candidates {
-                if let Values::RowNumber(parsed, spelling) =
-                    std::mem::replace(&mut candidate.values, Values::None)
-                {
-                    (candidate.reading.role, candidate.values) =
-                        (Role::Number, Values::Quantity(parsed, spelling));
-                }
+        let mut fitting = Fitting::new(pool.source(), pool.rows(), roles, reserved, options);
+        let (mut encoder, mut notes) = loop {
+            options.interrupt.check()?;
+            if let Some(fitted) = fitting.advance(fitting.request().survey(pool, 0)?)? {
+                break fitted;
             }
-            fitted = ColumnEncoder::fit(pool, &mut candidates)?;
+        };
+        let (encoded, unreadable) = encoder.encode_rows((pool, Rows::Pool), fitting.ready, options)?;
+        for (name, count) in unreadable.into_iter().filter(|(_, count)| *count > 0) {
+            let readings = encoder.readings.iter_mut().filter(|reading| reading.name == name);
+            readings.for_each(|reading| reading.detail += &format!(", {count} unreadable"));
         }
-        let (readings, notes): (Vec<_>, Vec<_>) =
-            candidates.into_iter().map(|candidate| (candidate.reading, candidate.notes)).unzip();
-        if fitted.is_none() && contents.is_empty() {
-            return Err(Error::NoUsableColumns { file: pool.source().to_owned(), readings });
-        }
-        let (plain, blocks) = fitted.unzip();
-        let features = Features::new(blocks.into_iter().flatten().chain(content_blocks).collect())?;
-        let encoded = Encoded { features, notes: notes.concat() };
-        Ok((Self { readings, plan: Plan::Columns { pool_names, plain, contents } }, encoded))
+        notes.extend(encoded.notes);
+        Ok((encoder, Encoded { notes, ..encoded }))
     }
 
     /// From now on a cell that is not its column's kind of value always counts as blank. That suits rows that come
@@ -157,47 +154,52 @@ impl Encoder {
     /// If the table or the pool has no names, columns are matched by position. A level that the pool lacks has
     /// none of its category's features.
     pub fn encode(&self, table: &Table) -> Result<Encoded> {
-        self.encode_until(table, &Interrupt::default())
+        self.encode_with(table, &EncodeOptions::default())
     }
 
-    /// The same, ending early if the flag is raised.
-    pub fn encode_until(&self, table: &Table, interrupt: &Interrupt) -> Result<Encoded> {
-        match &self.plan {
-            Plan::Columns { pool_names, plain, contents } => {
-                let table = &table.spanning(crate::read::features_among(pool_names))?;
-                let names = |keep: fn(Role) -> bool| -> Vec<_> {
-                    let kept = self.readings.iter().filter(|reading| keep(reading.role));
-                    kept.map(|reading| reading.name.clone()).collect()
-                };
-                let (all, used) = (names(|_| true), names(|role| role != Role::Ignored));
-                let held: HashMap<_, _> =
-                    used.iter().zip(table.holding(&used, &[pool_names, &all])?).collect();
-                let holding = |names: &[String]| names.iter().map(|name| held[name]).collect::<Vec<_>>();
+    /// The same, with the options' flag and scratch folder.
+    pub fn encode_with(&self, table: &Table, options: &EncodeOptions) -> Result<Encoded> {
+        Ok(self.encode_rows((table, Rows::New), Vec::new(), options)?.0)
+    }
 
-                let columns =
-                    holding(&names(|role| matches!(role, Role::Number | Role::Category | Role::Date)));
-                let plain = plain.as_ref().map(|plain| plain.encode(table, &columns));
-                let (mut blocks, mut notes) = plain.transpose()?.unwrap_or_default();
-                for content in contents {
-                    let (made, said) = content.encode(table, &holding(&content.columns), interrupt)?;
-                    blocks.extend(made.blocks);
-                    notes.extend(said);
-                }
-                Ok(Encoded { features: Features::new(blocks)?, notes })
-            }
-            Plan::Sparse(encoder) => {
-                let table = &table.spanning(0..encoder.width())?;
-                match sparse::matrix_of(table) {
-                    Some(matrix) if matrix.width() == encoder.width() => encoder.encode(matrix),
-                    _ => {
-                        let names: Vec<_> = (0..encoder.width()).map(names::generated).collect();
-                        let columns: Vec<_> =
-                            table.holding(&names, &[&names])?.into_iter().map(Some).collect();
-                        encoder.encode(&conform::gathered(table, &columns, Shape::Sparse(encoder.width()))?)
-                    }
-                }
-            }
+    /// The features of some of the pool's own rows: just those that they have when the pool is fitted whole.
+    pub fn encode_piece(&self, piece: &Table, options: &EncodeOptions) -> Result<Encoded> {
+        Ok(self.encode_rows((piece, Rows::Pool), Vec::new(), options)?.0)
+    }
+
+    /// Also gives the number of unreadable cells in each column of content.
+    fn encode_rows(
+        &self,
+        (table, rows): (&Table, Rows),
+        ready: Vec<Ready>,
+        options: &EncodeOptions,
+    ) -> Result<(Encoded, Vec<(String, usize)>)> {
+        let (pool_names, plain, contents) = match &self.plan {
+            Plan::Columns { pool_names, plain, contents } => (pool_names, plain, contents),
+            Plan::Sparse(encoder) => return Ok((encoder.encode_table(table)?, Vec::new())),
+        };
+        let table = &table.spanning(crate::read::features_among(pool_names))?;
+        let names = |keep: fn(Role) -> bool| -> Vec<_> {
+            let kept = self.readings.iter().filter(|reading| keep(reading.role));
+            kept.map(|reading| reading.name.clone()).collect()
+        };
+        let (all, used) = (names(|_| true), names(|role| role != Role::Ignored));
+        let held: HashMap<_, _> = used.iter().zip(table.holding(&used, &[pool_names, &all])?).collect();
+        let holding = |names: &[String]| names.iter().map(|name| held[name]).collect::<Vec<_>>();
+
+        let mut stack = Stack::new(table.rows(), options.scratch.as_deref());
+        let (mut notes, mut unreadable, mut ready) = (Vec::new(), Vec::new(), ready.into_iter());
+        if let Some(plain) = plain {
+            let columns = holding(&names(|role| matches!(role, Role::Number | Role::Category | Role::Date)));
+            notes = plain.encode((table, rows), &columns, &mut stack, options)?;
         }
+        for content in contents {
+            let (columns, ready) = (holding(&content.columns), ready.next().unwrap_or(Ready::Nothing));
+            let lost = content.encode((table, rows), &columns, ready, &mut stack, &options.interrupt)?;
+            notes.extend(content.notes(table, columns[0], &lost)?);
+            unreadable.push((content.columns[0].clone(), lost.count));
+        }
+        Ok((Encoded { features: stack.finish()?, notes }, unreadable))
     }
 
     fn fit_sparse(
@@ -223,34 +225,6 @@ impl Encoder {
     }
 }
 
-/// What the user, and the table as a whole, say of each column.
-fn given_roles(
-    pool: &Table,
-    names: &[String],
-    roles: &BTreeMap<String, Role>,
-    reserved: &[usize],
-    options: &EncodeOptions,
-) -> Result<Vec<Given>> {
-    let index = Index::new(names);
-    let of_detail = |is_detail| if is_detail { Given::Useless(recognise::DETAIL) } else { Given::Nothing };
-    let mut given: Vec<_> = recognise::details(names).into_iter().map(of_detail).collect();
-    for (name, &role) in roles {
-        given[index.find(name).ok_or_else(|| pool.lacks(vec![name.clone()]))?] = Given::Role(role);
-    }
-    for &column in reserved {
-        if !matches!(given[column], Given::Role(Role::Text | Role::Molecule | Role::Image | Role::Ignored)) {
-            given[column] = Given::Reserved;
-        }
-    }
-    if !given.contains(&Given::Role(Role::Pixel)) {
-        let open: Vec<_> = (0..names.len()).filter(|&column| given[column] == Given::Nothing).collect();
-        for column in recognise::pixels(pool, names, &open, options) {
-            given[column] = Given::Role(Role::Pixel);
-        }
-    }
-    Ok(given)
-}
-
 /// How the pool writes a quantity, which decides for a table whose own cells leave it open.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Spelling {
@@ -262,13 +236,11 @@ impl Spelling {
     fn expected(self) -> &'static str {
         if matches!(self, Self::Date(_)) { "a date" } else { "a number" }
     }
-}
 
-/// A note that names the first cell that was taken for a blank because it could not be read.
-fn blanked(parsed: &Parsed, table: &Table, column: usize, spelling: Spelling) -> Option<String> {
-    let complaint = parsed.complaint(table, column, spelling.expected())?;
-    Some(match parsed.odd - 1 {
-        0 => format!("{complaint}; it counts as blank"),
-        more => format!("{complaint}; it and {more} more such cells count as blank"),
-    })
+    fn read(self, table: &Table, column: usize) -> Result<Parsed> {
+        match self {
+            Self::Number(mark) => values::numbers(table, column, mark),
+            Self::Date(order) => values::dates(table, column, order),
+        }
+    }
 }

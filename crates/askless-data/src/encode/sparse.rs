@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Encoded;
 use crate::table::matrix::{self, SparseBuilder, SparseRows};
-use crate::table::{Column, Shape, runs};
-use crate::{Result, Table};
+use crate::table::{Column, Shape, names, runs};
+use crate::{Result, Table, conform};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SparseEncoder {
@@ -49,11 +49,18 @@ impl SparseEncoder {
         Ok(Self { width: column.width(), medians: medians.collect(), with_blanks })
     }
 
-    pub fn width(&self) -> usize {
-        self.width
+    /// The features of any table that has the pool's columns.
+    pub fn encode_table(&self, table: &Table) -> Result<Encoded> {
+        let table = &table.spanning(0..self.width)?;
+        if let Some(matrix) = matrix_of(table).filter(|matrix| matrix.width() == self.width) {
+            return self.encode(matrix);
+        }
+        let names: Vec<_> = (0..self.width).map(names::generated).collect();
+        let columns: Vec<_> = table.holding(&names, &[&names])?.into_iter().map(Some).collect();
+        self.encode(&conform::gathered(table, &columns, Shape::Sparse(self.width))?)
     }
 
-    /// The features of a table that has a sparse matrix of this width.
+    /// The features of a sparse matrix of this width.
     pub fn encode(&self, column: &Column) -> Result<Encoded> {
         let parts = parts(column)?;
         let tasks: Vec<_> = parts

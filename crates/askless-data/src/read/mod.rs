@@ -154,7 +154,7 @@ fn read_from(
         Some(size) if bytes == NUMPY => npy::read(source, Cursor::new(bytes).chain(reader), size),
         // Huge pages spare a large file most of its page faults.
         Some(size) if size > LARGE => {
-            let mut whole = memory::zeroed::<u8>(size)?;
+            let mut whole = memory::zeroed(size)?;
             Cursor::new(bytes).chain(reader).read_exact(&mut whole).map_err(Error::io(source))?;
             decode(source, Bytes::from_owner(whole), options)
         }

@@ -33,7 +33,7 @@ pub(super) fn read(source: &str, mut reader: impl Read, size: usize) -> Result<T
     if bytes > size {
         return Err(cut_short());
     }
-    let mut values = memory::zeroed::<u8>(bytes)?;
+    let mut values = memory::zeroed(bytes)?;
     reader.read_exact(&mut values).map_err(|_| cut_short())?;
     if width > 1 && element.endianness() != Endianness::of_machine() {
         values.chunks_exact_mut(width).for_each(<[u8]>::reverse);
@@ -71,7 +71,7 @@ fn constructor(kind: TypeChar, width: usize) -> Option<fn(Buffer) -> ArrayRef> {
 /// Values of `width` bytes that came column after column, put row after row.
 fn by_rows(by_columns: &[u8], rows: usize, columns: usize, width: usize) -> Result<MmapMut> {
     const TILE: usize = 64;
-    let mut values = memory::zeroed::<u8>(by_columns.len())?;
+    let mut values = memory::zeroed(by_columns.len())?;
     values.par_chunks_mut(TILE * columns * width).enumerate().for_each(|(tile, out)| {
         for column in 0..columns {
             let cells = by_columns[(column * rows + tile * TILE) * width..].chunks_exact(width);

@@ -1,8 +1,19 @@
-//! What a project keeps on disk to open at once: its pool, and the pool's features.
+//! What is on disk and mapped rather than on the heap: a project's pool and caches, and whatever outgrows memory.
 
-mod cache;
-mod parts;
+mod features;
+mod keys;
+mod part;
+mod part_writer;
+mod scratch;
+mod sealed;
+mod spill;
+mod spool;
 
-pub use cache::{load_features, save_features};
-pub(crate) use parts::Part;
-pub use parts::{open_parts, stream_part, write_part};
+pub use features::{load_features, save_features};
+pub use keys::SortedKeys;
+pub(crate) use part::Part;
+pub use part::open_parts;
+pub(crate) use part_writer::stream_part;
+pub use part_writer::{Draft, write_part};
+pub(crate) use spill::{Spill, Spilled};
+pub use spool::Spool;

@@ -140,7 +140,7 @@ impl Table {
         lines: Vec<usize>,
     ) -> Result<Self> {
         let mut table = Self::from_columns(source, columns)?;
-        table.origin.positions = Positions::Lines(lines.into());
+        table.origin.positions = Positions::lines(lines);
         Ok(table)
     }
 

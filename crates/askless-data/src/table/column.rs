@@ -109,6 +109,32 @@ impl Column {
         self.chunks.iter().map(Chunk::array).collect()
     }
 
+    /// The rows of each chunk.
+    pub fn spans(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.windows(2).map(|ends| ends[0]..ends[1])
+    }
+
+    /// The size of the chunks that are not a part's.
+    pub fn heap_bytes(&self) -> usize {
+        let size =
+            |chunk: &Chunk| if let Chunk::Ready(array) = chunk { array.get_array_memory_size() } else { 0 };
+        self.chunks.iter().map(size).sum()
+    }
+
+    /// Some rows, in the chunks that hold them.
+    pub fn narrowed(&self, rows: Range<usize>) -> Result<Self> {
+        // A sparse matrix's entries must start where its arrays do.
+        if rows.is_empty() || matches!(self.shape, Shape::Sparse(_)) {
+            return self.take(&Vec::from_iter(rows));
+        }
+        let chunks = overlaps(&self.starts, rows).map(|(index, rows)| match &self.chunks[index] {
+            whole if rows.len() == whole.rows() => Ok(whole.clone()),
+            chunk => Ok(Chunk::Ready(chunk.array()?.slice(rows.start, rows.len()))),
+        });
+        let narrowed = Self::new(self.name.clone(), self.shape, chunks.collect::<Result<_>>()?);
+        Ok(Self { data_type: self.data_type.clone(), ..narrowed })
+    }
+
     /// One of the columns that this stands for, on its own.
     pub fn single(self: &Arc<Self>, offset: usize) -> Result<Arc<Self>> {
         if self.shape == Shape::Single {

@@ -4,6 +4,7 @@ mod build;
 mod column;
 pub(crate) mod matrix;
 pub(crate) mod names;
+mod positions;
 mod text;
 pub(crate) mod typed;
 
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 pub use build::Element;
 pub(crate) use column::{Chunk, Column, Shape};
 pub use matrix::MatrixCells;
+pub(crate) use positions::Positions;
 pub(crate) use text::to_text;
 pub use text::{Text, text_column};
 
@@ -55,14 +57,6 @@ pub(crate) struct Origin {
     pub omits_zeros: bool,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Positions {
-    #[default]
-    InOrder,
-    Rows(Arc<[usize]>),
-    Lines(Arc<[usize]>),
-}
-
 impl Table {
     pub(crate) fn new(source: &str, rows: usize, columns: Vec<Arc<Column>>, origin: Origin) -> Self {
         let starts = running_totals(columns.iter().map(|column| column.width()));
@@ -96,12 +90,9 @@ impl Table {
 
     /// Where a row stood in the source.
     pub fn place(&self, row: usize) -> Place {
-        let source = self.source.to_string();
-        match &self.origin.positions {
-            Positions::InOrder => Place::Row(source, row),
-            Positions::Rows(rows) => Place::Row(source, rows[row]),
-            Positions::Lines(lines) => Place::Line(source, lines[row]),
-        }
+        let positions = &self.origin.positions;
+        let place = if positions.are_lines { Place::Line } else { Place::Row };
+        place(self.source.to_string(), positions.get(row))
     }
 
     /// One column's cells as text.
@@ -120,14 +111,21 @@ impl Table {
             return Err(Error::shape(&self.source, format!("there is no row {row} among {}", self.rows)));
         }
         let columns = self.columns.par_iter().map(|column| column.take(rows).map(Arc::new));
-        let pick = |all: &[usize]| rows.iter().map(|&row| all[row]).collect();
-        let positions = match &self.origin.positions {
-            Positions::InOrder => Positions::Rows(rows.into()),
-            Positions::Rows(all) => Positions::Rows(pick(all)),
-            Positions::Lines(all) => Positions::Lines(pick(all)),
-        };
-        let origin = Origin { positions, notes: Vec::new(), ..self.origin.clone() };
-        Ok(Self::new(&self.source, rows.len(), columns.collect::<Result<_>>()?, origin))
+        Ok(self.picked(rows.len(), columns.collect::<Result<_>>()?, self.origin.positions.take(rows)))
+    }
+
+    /// Consecutive rows, as far as the table has them. No cell is copied, unless of a sparse matrix.
+    pub fn slice(&self, rows: Range<usize>) -> Result<Self> {
+        let rows = rows.start.min(rows.end).min(self.rows)..rows.end.min(self.rows);
+        if rows.len() == self.rows {
+            return Ok(self.clone());
+        }
+        let columns = self.columns.iter().map(|column| column.narrowed(rows.clone()).map(Arc::new));
+        Ok(self.picked(rows.len(), columns.collect::<Result<_>>()?, self.origin.positions.slice(rows)))
+    }
+
+    fn picked(&self, rows: usize, columns: Vec<Arc<Column>>, positions: Positions) -> Self {
+        Self::new(&self.source, rows, columns, Origin { positions, notes: Vec::new(), ..self.origin.clone() })
     }
 
     /// The table with this column at the end, or in place of the one that has its name.
@@ -246,7 +244,7 @@ impl Table {
 
 /// `0..total` cut into runs of `length`.
 pub(crate) fn runs(total: usize, length: usize) -> Vec<Range<usize>> {
-    (0..total).step_by(length).map(|start| start..total.min(start + length)).collect()
+    (0..total).step_by(length).map(|start| start..total.min(start.saturating_add(length))).collect()
 }
 
 /// Where each of some consecutive pieces starts, and then where the last ends.

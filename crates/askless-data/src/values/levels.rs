@@ -1,14 +1,15 @@
 //! The levels of a category, and each row's place among them.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use super::Account;
 use crate::cell::{composed, is_blank};
-use crate::{Text, limits};
+use crate::error::excerpt;
+use crate::{Result, Table, Text, limits};
 
 /// The code of a cell that is none of the levels.
 pub(crate) const NO_LEVEL: u32 = u32::MAX;
@@ -26,51 +27,53 @@ impl Levels {
         self.names.len()
     }
 
-    /// Each row's level. A cell that matches none exactly may match one in another letter case.
-    pub fn codes(&self, counted: Counted<'_>) -> Vec<u32> {
-        let code = |name: &str| match self.names.binary_search_by(|known| known.as_str().cmp(name)) {
-            Ok(code) => code as u32,
-            Err(_) => {
-                let name = loosely(name);
-                self.folded
-                    .binary_search_by(|(known, _)| known.cmp(&name))
-                    .map_or(NO_LEVEL, |at| self.folded[at].1)
-            }
-        };
-        let codes: Vec<_> = counted.spellings.iter().map(|name| code(name)).collect();
-        counted.rows.into_iter().map(|spelling| codes[spelling as usize]).collect()
+    /// Each row's level, and an account of the cells that are none.
+    pub fn codes(&self, table: &Table, column: usize) -> Result<(Vec<u32>, Account)> {
+        let text = table.text(column)?;
+        let mut known: HashMap<&str, u32> = HashMap::default();
+        let mut codes = Vec::with_capacity(text.len());
+        text.iter().for_each(|cell| codes.push(*known.entry(cell).or_insert_with(|| self.code(cell))));
+        let mut odd = (0..codes.len()).filter(|&row| codes[row] == NO_LEVEL && !is_blank(text.get(row)));
+        let examples = Vec::from_iter(odd.next().map(|row| (table.place(row), excerpt(text.get(row)))));
+        let odd = examples.len() + odd.count();
+        let read = codes.len() - odd;
+        Ok((codes, Account { read, odd, examples }))
+    }
+
+    /// A cell that matches no level exactly may match one in another letter case.
+    fn code(&self, cell: &str) -> u32 {
+        let name = composed(level(cell));
+        if let Ok(code) = self.names.binary_search_by(|known| known.as_str().cmp(&name)) {
+            return code as u32;
+        }
+        let name = loosely(&name);
+        self.folded.binary_search_by(|(known, _)| known.cmp(&name)).map_or(NO_LEVEL, |at| self.folded[at].1)
     }
 }
 
 /// Every distinct value of a column, with how often it comes.
-pub(crate) struct Counted<'a> {
-    /// The value of each distinct cell, and which of those each row has.
-    spellings: Vec<Cow<'a, str>>,
-    rows: Vec<u32>,
-    counts: HashMap<Cow<'a, str>, usize>,
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Counts {
+    counts: HashMap<String, usize>,
     pub blanks: usize,
 }
 
-impl<'a> Counted<'a> {
-    pub fn new(text: &'a Text) -> Self {
-        let (mut spellings, mut uses, mut rows) = (Vec::new(), Vec::new(), Vec::with_capacity(text.len()));
-        let mut known: HashMap<&str, u32> = HashMap::default();
-        text.iter().for_each(|cell| {
-            let spelling = known.get(cell).copied().unwrap_or_else(|| {
-                known.insert(cell, spellings.len() as u32);
-                spellings.push(composed(level(cell)));
-                uses.push(0);
-                spellings.len() as u32 - 1
-            });
-            uses[spelling as usize] += 1;
-            rows.push(spelling);
-        });
+impl Counts {
+    pub fn new(text: &Text) -> Self {
+        let mut uses: HashMap<&str, usize> = HashMap::default();
+        text.iter().for_each(|cell| *uses.entry(cell).or_default() += 1);
         let mut counts = HashMap::default();
-        spellings.iter().zip(uses).for_each(|(level, uses): (&Cow<'a, str>, usize)| {
-            *counts.entry(level.clone()).or_default() += uses
-        });
+        for (cell, uses) in uses {
+            *counts.entry(composed(level(cell)).into_owned()).or_default() += uses;
+        }
         let blanks = counts.remove("").unwrap_or(0);
-        Self { spellings, rows, counts, blanks }
+        Self { counts, blanks }
+    }
+
+    /// Takes in the counts of other rows.
+    pub fn add(&mut self, other: Self) {
+        self.blanks += other.blanks;
+        other.counts.into_iter().for_each(|(level, uses)| *self.counts.entry(level).or_default() += uses);
     }
 
     /// The number of distinct values, blanks apart.
@@ -80,7 +83,7 @@ impl<'a> Counted<'a> {
 
     /// The number of cells that are not blank.
     pub fn filled(&self) -> usize {
-        self.rows.len() - self.blanks
+        self.counts.values().sum()
     }
 
     /// The commonest values, up to the limit.

@@ -15,14 +15,11 @@ impl Table {
         if mark.is_none() && self.text(column)?.iter().any(|cell| cell.contains([',', '.'])) {
             mark = marks(self, &(0..self.width()).collect::<Vec<_>>())?[column];
         }
-        let parsed = numbers(self, column, mark.unwrap_or_default())?;
-        if let Some(complaint) = parsed.complaint(self, column, "a number") {
-            return Err(complaint);
-        }
+        let values = numbers(self, column, mark.unwrap_or_default())?.strictly(self, column)?;
         if mark.is_none() {
             self.refuse_open_commas(column)?;
         }
-        Ok(parsed.numbers.iter().collect())
+        Ok(values.iter().collect())
     }
 
     fn refuse_open_commas(&self, column: usize) -> Result<()> {

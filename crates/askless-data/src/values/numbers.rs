@@ -147,17 +147,16 @@ pub(crate) fn dense<T: Pod + Send, Convert: Fn(f64) -> T>(
     convert: impl Fn(usize) -> Convert + Sync,
 ) -> Result<Buffer> {
     let width = columns.len();
-    let mut memory = memory::zeroed::<T>(columns.first().map_or(0, |column| column.rows()) * width)?;
-    let tiles = bytemuck::cast_slice_mut::<u8, T>(&mut memory).par_chunks_mut(TILE * width.max(1));
-    tiles.enumerate().for_each(|(tile, out)| {
-        let values = &mut [0.0; TILE][..out.len() / width];
-        for (column, numbers) in columns.iter().enumerate() {
-            numbers.read(tile * TILE, values);
-            let convert = convert(column);
-            out.chunks_exact_mut(width).zip(&*values).for_each(|(row, &value)| row[column] = convert(value));
-        }
-    });
-    Ok(memory::buffer(memory))
+    memory::filled(columns.first().map_or(0, |column| column.rows()) * width, |all: &mut [T]| {
+        all.par_chunks_mut(TILE * width.max(1)).enumerate().for_each(|(tile, out)| {
+            let values = &mut [0.0; TILE][..out.len() / width];
+            for (column, numbers) in columns.iter().enumerate() {
+                numbers.read(tile * TILE, values);
+                let (convert, rows) = (convert(column), out.chunks_exact_mut(width));
+                rows.zip(&*values).for_each(|(row, &value)| row[column] = convert(value));
+            }
+        });
+    })
 }
 
 /// The columns side by side, without their zeros.

@@ -6,7 +6,7 @@ use arrow_array::{Array, ArrayRef, Float64Array, StringArray};
 use arrow_schema::DataType;
 use rayon::prelude::*;
 
-use super::Numbers;
+use super::{Account, Numbers};
 use crate::cell::date::{Date, Order};
 use crate::cell::number::{self, Mark};
 use crate::cell::{decimal, is_blank_quantity};
@@ -17,27 +17,13 @@ use crate::{Error, Result, Table, Text};
 /// A column's values, in which a cell that could not be read is blank.
 pub(crate) struct Parsed {
     pub numbers: Numbers,
-    /// How many cells were read. Typed cells all count.
-    pub read: usize,
-    /// How many cells were neither read nor blank.
-    pub odd: usize,
-    /// The first few distinct odd cells, each with the row where it first stands.
-    pub examples: Vec<(usize, String)>,
+    pub account: Account,
 }
 
 impl Parsed {
-    /// The most examples kept.
-    pub const EXAMPLES: usize = 4;
-
-    /// An error that names the first odd cell, if there is one.
-    pub fn complaint(&self, table: &Table, column: usize, expected: &'static str) -> Option<Error> {
-        let (row, value) = self.examples.first()?;
-        Some(Error::BadCell {
-            place: table.place(*row),
-            column: table.name(column),
-            value: value.clone(),
-            expected,
-        })
+    /// The values of a table's column, every cell of which must be a number or a blank.
+    pub fn strictly(self, table: &Table, column: usize) -> Result<Numbers> {
+        self.account.complaint(&table.name(column), "a number").map_or(Ok(self.numbers), Err)
     }
 }
 
@@ -64,36 +50,36 @@ pub(crate) fn numbers(table: &Table, column: usize, mark: Mark) -> Result<Parsed
     let arrays = held.arrays()?;
     if held.shape != Shape::Single {
         let numbers = Numbers::new(&arrays, held.shape, offset)?;
-        return Ok(Parsed { numbers, read: table.rows(), odd: 0, examples: Vec::new() });
+        return Ok(Parsed { numbers, account: Account { read: table.rows(), ..Account::default() } });
     }
-    let chunks = arrays.par_iter().map(|array| match array.data_type() {
+    let chunks = arrays.par_iter().with_min_len(8).map(|array| match array.data_type() {
         data_type if is_typed(data_type) => Ok(Tally::typed(array)),
         _ => Ok(Tally::of(&to_text(array)?, mark == Mark::Point, |cell| number::parse(cell, mark))),
     });
-    Tally::join(chunks.collect::<Result<_>>()?)
+    Tally::join(table, chunks.collect::<Result<_>>()?)
 }
 
-/// A column as days, and the order of day and month that its cells show, or else `usual`.
-pub(crate) fn dates(table: &Table, column: usize, usual: Option<Order>) -> Result<(Parsed, Option<Order>)> {
+/// The order of day and month that a column's cells show, or else `usual`. With neither, no cell may need one.
+pub(crate) fn date_order(table: &Table, column: usize, usual: Option<Order>) -> Result<Option<Order>> {
     let text = table.text(column)?;
-    let parse = |cell: &str| Date::parse(cell.trim());
     // A date that starts with its year has no order to show, and is not worth parsing twice.
     let year_first = |cell: &str| cell.bytes().take(4).all(|byte| byte.is_ascii_digit());
     let telling = || text.iter().enumerate().filter(|(_, cell)| !year_first(cell));
-    let order = telling().find_map(|(_, cell)| parse(cell)?.evidence()).or(usual);
+    let order = telling().find_map(|(_, cell)| Date::parse(cell.trim())?.evidence()).or(usual);
+    let is_open = |cell: &str| Date::parse(cell.trim()).is_some_and(|date| date.value(None).is_none());
     if order.is_none()
-        && let Some((row, cell)) =
-            telling().find(|(_, cell)| parse(cell).is_some_and(|date| date.value(None).is_none()))
+        && let Some((row, cell)) = telling().find(|(_, cell)| is_open(cell))
     {
-        return Err(Error::AmbiguousDate {
-            place: table.place(row),
-            column: table.name(column),
-            value: excerpt(cell),
-        });
+        let (place, column, value) = (table.place(row), table.name(column), excerpt(cell));
+        return Err(Error::AmbiguousDate { place, column, value });
     }
-    let chunks =
-        text.chunks().par_iter().map(|cells| Tally::of(cells, false, |cell| parse(cell)?.value(order)));
-    Ok((Tally::join(chunks.collect())?, order))
+    Ok(order)
+}
+
+/// A column as days.
+pub(crate) fn dates(table: &Table, column: usize, order: Option<Order>) -> Result<Parsed> {
+    let parse = |cells| Tally::of(cells, false, |cell| Date::parse(cell.trim())?.value(order));
+    Tally::join(table, table.text(column)?.chunks().par_iter().map(parse).collect())
 }
 
 /// Some filled cells from all over a column, trimmed.
@@ -142,9 +128,7 @@ impl Tally {
             }
             if !is_blank_quantity(cell.trim()) {
                 odd += 1;
-                if examples.len() < Parsed::EXAMPLES {
-                    add_example(&mut examples, row, excerpt(cell.trim()));
-                }
+                Account::add_example(&mut examples, row, || excerpt(cell.trim()));
             }
             f64::NAN
         });
@@ -152,21 +136,14 @@ impl Tally {
         Self { values, read, odd, examples }
     }
 
-    fn join(chunks: Vec<Self>) -> Result<Parsed> {
-        let (mut read, mut odd, mut examples, mut start, mut arrays) = (0, 0, Vec::new(), 0, Vec::new());
-        for chunk in chunks {
-            (read, odd) = (read + chunk.read, odd + chunk.odd);
-            chunk.examples.into_iter().for_each(|(row, cell)| add_example(&mut examples, start + row, cell));
-            start += chunk.values.len();
-            arrays.push(chunk.values);
+    fn join(table: &Table, chunks: Vec<Self>) -> Result<Parsed> {
+        let (mut account, mut start, mut arrays) = (Account::default(), 0, Vec::new());
+        for Self { values, read, odd, examples } in chunks {
+            let examples = examples.into_iter().map(|(row, cell)| (table.place(start + row), cell)).collect();
+            account.add(Account { read, odd, examples });
+            start += values.len();
+            arrays.push(values);
         }
-        examples.truncate(Parsed::EXAMPLES);
-        Ok(Parsed { numbers: Numbers::new(&arrays, Shape::Single, 0)?, read, odd, examples })
-    }
-}
-
-fn add_example(examples: &mut Vec<(usize, String)>, row: usize, cell: String) {
-    if examples.iter().all(|(_, known)| *known != cell) {
-        examples.push((row, cell));
+        Ok(Parsed { numbers: Numbers::new(&arrays, Shape::Single, 0)?, account })
     }
 }

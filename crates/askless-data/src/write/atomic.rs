@@ -34,15 +34,25 @@ fn replace(path: &Path, durable: bool, contents: impl FnOnce(&mut File) -> io::R
         temporary.as_file().sync_all()?;
     }
     temporary.persist(path)?;
-    if durable && cfg!(unix) {
-        File::open(folder(path))?.sync_all()?;
-    }
-    Ok(())
+    if durable { sync_folder(path) } else { Ok(()) }
+}
+
+/// Makes a file's new name reach the disk.
+pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder(path))?.sync_all() } else { Ok(()) }
 }
 
 /// A file with the user's usual permissions, which is removed unless it is renamed.
 pub(super) fn temporary_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new().prefix(".askless-").make_in(folder(path), |path| File::create_new(path))
+    beside(path, |name| File::create_new(name))
+}
+
+/// What `make` puts under a fresh name in the folder of `path`.
+pub(crate) fn beside<T>(
+    path: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<tempfile::NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".askless-").make_in(folder(path), make)
 }
 
 fn folder(path: &Path) -> &Path {

@@ -1,6 +1,6 @@
 //! Writing a table to a file or a stream.
 
-mod atomic;
+pub(crate) mod atomic;
 mod delimited;
 mod records;
 mod workbook;

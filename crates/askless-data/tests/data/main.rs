@@ -5,6 +5,7 @@ mod content;
 mod delimited;
 mod features;
 mod formats;
+mod large;
 mod matrices;
 mod public_files;
 mod records;

@@ -124,7 +124,7 @@ impl Learner {
         let rows = self.conformed(table, &mut notes)?;
         // The present rule names odd cells by their line. A pool that has none may be mended by these rows.
         if let Ok(present) = self.encoding() {
-            notes.extend(present.encoder.encode_until(&rows, &self.interrupt)?.notes);
+            notes.extend(crate::encoding::encode(&present.encoder, &rows, false, &self.interrupt)?.notes);
         }
         let (pool, settings) = (self.project.pool(), &self.settings);
         let longer = Table::concat(&[pool.clone(), rows.clone()])?;

@@ -1,28 +1,38 @@
 //! Columns whose cells are texts, molecules, images or ready-made vectors. Each gives blocks of its own.
 
 pub(super) mod images;
+mod models;
 pub(super) mod pixels;
 pub(super) mod recognise;
 pub(super) mod vectors;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use askless_content::{
     Embedded, Embedder, Fingerprinted, Fingerprints, Image, Medium, Unreadable, Vocabulary,
 };
-use askless_core::{Block, Interrupt, Kind, Matrix};
+use askless_core::{Block, Interrupt, Kind, Matrix, Sparse};
 use serde::{Deserialize, Serialize};
 
+use self::models::Models;
 use self::pixels::Layout;
 use self::vectors::Vectors;
 use super::infer::Candidate;
-use super::{EncodeOptions, Role};
+use super::sample::CONTENT_ROWS;
+use super::stack::Stack;
+use super::{EncodeOptions, Role, Rows};
 use crate::cell::is_blank;
 use crate::error::excerpt;
+use crate::table::runs;
 use crate::{Error, Result, Table, Text};
 
 /// The most unreadable cells that are named one by one.
 const LISTED: usize = 20;
+
+/// Rows that are encoded at a time, of more than a vocabulary is learned from.
+const BAND: usize = 1 << 15;
 
 /// Some of the pool's columns, and how they become blocks.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,18 +52,30 @@ enum Source {
     Vectors(Vectors),
 }
 
-/// Blocks, and the cells that gave nothing to them.
-pub(super) struct Made {
-    pub blocks: Vec<Block>,
-    unreadable: Vec<Unreadable>,
+/// What learning has already made of the rows that it learned from.
+pub(super) enum Ready {
+    Words(Sparse),
+    Molecules(Fingerprinted),
+    Nothing,
 }
 
-/// Learns from the pool's columns of content, completes their readings, and gives their blocks.
+/// Blocks, and the cells that gave nothing to them.
+type Made = (Vec<Block>, Vec<Unreadable>);
+
+/// The unreadable cells of a column: the first few, and how many there are.
+#[derive(Default)]
+pub(super) struct Lost {
+    first: Vec<Unreadable>,
+    pub count: usize,
+}
+
+/// Learns the pool's columns of content, and completes their readings. `samples` are that of all columns, and the
+/// larger one of texts and molecules.
 pub(super) fn fit(
-    pool: &Table,
+    samples: (&Table, &Table),
     candidates: &mut [Candidate],
     options: &EncodeOptions,
-) -> Result<(Vec<Content>, Vec<Block>)> {
+) -> Result<Vec<(Content, Ready)>> {
     let having = |role| -> Vec<usize> {
         (0..candidates.len()).filter(|&at| candidates[at].reading.role == role).collect()
     };
@@ -65,123 +87,137 @@ pub(super) fn fit(
         alone.chain([having(Role::Pixel), texts]).filter(|group| !group.is_empty()).collect();
 
     let models = Models::new(options, candidates.iter().map(|candidate| candidate.reading.role))?;
-    let (mut contents, mut blocks) = (Vec::new(), Vec::new());
+    let mut contents = Vec::new();
     for group in groups {
-        let columns: Vec<_> = group.iter().map(|&at| candidates[at].column).collect();
-        let first = &mut candidates[group[0]];
-        let (content, made) = Content::fit(pool, &columns, first.reading.role, &models, options)?;
-        first.notes.extend(content.notes(pool, columns[0], &made)?);
-        let detail = content.detail(made.unreadable.len());
+        let role = candidates[group[0]].reading.role;
+        let sample = if matches!(role, Role::Text | Role::Molecule) { samples.1 } else { samples.0 };
+        let names: Vec<_> = group.iter().map(|&at| candidates[at].reading.name.clone()).collect();
+        let (content, ready) = Content::fit(sample, names, role, &models, options)?;
+        let detail = content.detail();
         group.iter().for_each(|&at| candidates[at].reading.detail.clone_from(&detail));
-        blocks.extend(made.blocks);
-        contents.push(content);
+        contents.push((content, ready));
     }
-    Ok((contents, blocks))
+    Ok(contents)
 }
 
 impl Content {
     fn fit(
-        pool: &Table,
-        columns: &[usize],
+        sample: &Table,
+        names: Vec<String>,
         role: Role,
         models: &Models,
         options: &EncodeOptions,
-    ) -> Result<(Self, Made)> {
-        let names: Vec<_> = columns.iter().map(|&column| pool.name(column)).collect();
-        let of = |source, embedder| Self { columns: names.clone(), source, embedder };
-        let content = match role {
+    ) -> Result<(Self, Ready)> {
+        let columns = &sample.holding(&names, &[&sample.names()])?;
+        let (source, embedder, ready) = match role {
             Role::Text => {
-                let joined = joined(pool, columns)?;
-                let texts: Vec<&str> = joined.iter().map(AsRef::as_ref).collect();
-                let (vocabulary, words) = Vocabulary::fit(&texts)?;
-                let content = of(Source::Text(vocabulary), models.of(Medium::Text));
-                let made = content.of_texts(&texts, words, &options.interrupt)?;
-                return Ok((content, made));
+                let joined = joined(sample, columns)?;
+                let (vocabulary, words) =
+                    Vocabulary::fit(&joined.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+                (Source::Text(vocabulary), models.of(Medium::Text), Ready::Words(words))
             }
             Role::Molecule => {
-                let (fingerprints, counts) = Fingerprints::fit(&filled(&pool.text(columns[0])?))?;
-                let content = of(Source::Molecule(fingerprints), None);
-                let made = content.of_molecules(counts);
-                return Ok((content, made));
+                let (fingerprints, counts) = Fingerprints::fit(&filled(&sample.text(columns[0])?))?;
+                (Source::Molecule(fingerprints), None, Ready::Molecules(counts))
             }
             Role::Image => {
-                let folder = images::folder_of_pool(pool, &pool.text(columns[0])?, options.images.as_deref());
-                of(Source::Image(folder), models.of(Medium::Images))
+                let folder =
+                    images::folder_of_pool(sample, &sample.text(columns[0])?, options.images.as_deref());
+                (Source::Image(folder), models.of(Medium::Images), Ready::Nothing)
             }
             Role::Pixel => {
-                let layout = Layout::of(pool, columns)?;
-                of(Source::Pixels(layout), models.of(Medium::Images).filter(|_| layout.suits_a_network()))
+                let layout = Layout::of(sample, columns)?;
+                let embedder = models.of(Medium::Images).filter(|_| layout.suits_a_network());
+                (Source::Pixels(layout), embedder, Ready::Nothing)
             }
-            _ => of(Source::Vectors(Vectors::fit(pool, columns[0])?), None),
+            _ => (Source::Vectors(Vectors::fit(sample, columns[0])?), None, Ready::Nothing),
         };
-        let made = content.make(pool, columns, Path::to_owned, &options.interrupt)?;
-        Ok((content, made))
+        Ok((Self { columns: names, source, embedder }, ready))
     }
 
-    /// The blocks of a table in which `columns` hold these columns, and notes on the cells that were unreadable.
+    /// Stacks the blocks of a table in which `columns` hold these columns.
     pub fn encode(
         &self,
-        table: &Table,
+        (table, rows): (&Table, Rows),
         columns: &[usize],
+        ready: Ready,
+        stack: &mut Stack<'_>,
         interrupt: &Interrupt,
-    ) -> Result<(Made, Vec<String>)> {
-        let paths = table.text(columns[0])?;
-        let made =
-            self.make(table, columns, |usual| images::folder_of(table, &paths, Some(usual)), interrupt)?;
-        let notes = self.notes(table, columns[0], &made)?;
-        Ok((made, notes))
+    ) -> Result<Lost> {
+        let folder = match (&self.source, rows) {
+            (Source::Image(usual), Rows::New) => {
+                images::folder_of(table, &table.text(columns[0])?, Some(usual))
+            }
+            _ => self.image_folder().map(Path::to_owned).unwrap_or_default(),
+        };
+        let bands = runs(table.rows(), if table.rows() > CONTENT_ROWS { BAND } else { CONTENT_ROWS });
+        let (ready, mut lost) = (Mutex::new(ready), Lost::default());
+        let band = |rows: Range<usize>| {
+            interrupt.check()?;
+            let ready =
+                std::mem::replace(&mut *ready.lock().unwrap_or_else(PoisonError::into_inner), Ready::Nothing);
+            let (blocks, mut unreadable) =
+                self.make(&table.slice(rows.clone())?, columns, ready, &folder, interrupt)?;
+            unreadable.iter_mut().for_each(|cell| cell.row += rows.start);
+            Ok((blocks, unreadable))
+        };
+        stack.grow((&bands, 1), band, |unreadable| {
+            lost.count += unreadable.len();
+            lost.first.extend(unreadable);
+            lost.first.truncate(LISTED);
+        })?;
+        Ok(lost)
     }
 
-    /// `folder` says where the table's paths start, given where the pool's do.
+    /// The table's paths, if it has any, start in `folder`.
     fn make(
         &self,
         table: &Table,
         columns: &[usize],
-        folder: impl FnOnce(&Path) -> PathBuf,
+        ready: Ready,
+        folder: &Path,
         interrupt: &Interrupt,
     ) -> Result<Made> {
-        match &self.source {
-            Source::Text(vocabulary) => {
+        match (&self.source, ready) {
+            (Source::Text(vocabulary), ready) => {
                 let joined = joined(table, columns)?;
                 let texts: Vec<&str> = joined.iter().map(AsRef::as_ref).collect();
-                self.of_texts(&texts, vocabulary.encode(&texts)?, interrupt)
+                let words =
+                    if let Ready::Words(words) = ready { words } else { vocabulary.encode(&texts)? };
+                let mut blocks =
+                    vec![Block { name: "words".into(), kind: Kind::Words, matrix: Matrix::Sparse(words) }];
+                if let Some(embedder) = &self.embedder {
+                    blocks.extend(embedded("embedding".into(), embedder.texts(&texts, interrupt)?).0);
+                }
+                Ok((blocks, Vec::new()))
             }
-            Source::Molecule(fingerprints) => {
+            (Source::Molecule(_), Ready::Molecules(counts)) => Ok(self.of_molecules(counts)),
+            (Source::Molecule(fingerprints), _) => {
                 Ok(self.of_molecules(fingerprints.encode(&filled(&table.text(columns[0])?))?))
             }
-            Source::Image(usual) => {
-                let (paths, folder) = (table.text(columns[0])?, folder(usual));
-                let image = |row| images::file(&folder, paths.get(row)).map(Image::File);
-                let embedded = match &self.embedder {
+            (Source::Image(_), _) => {
+                let paths = table.text(columns[0])?;
+                let image = |row| images::file(folder, paths.get(row)).map(Image::File);
+                let vectors = match &self.embedder {
                     Some(embedder) => embedder.images(table.rows(), image, interrupt),
                     None => askless_content::thumbnails(table.rows(), image, interrupt),
                 };
-                Ok(Made::embedded(format!("images of {}", self.columns[0]), embedded?))
+                Ok(embedded(format!("images of {}", self.columns[0]), vectors?))
             }
-            Source::Pixels(layout) => {
+            (Source::Pixels(layout), _) => {
                 let (block, values) = layout.read(table, columns)?;
                 let mut blocks = vec![block];
                 if let Some(embedder) = &self.embedder {
                     let image = |row| Some(Image::Pixels(layout.picture(values.row(row))));
-                    let embedded = embedder.images(table.rows(), image, interrupt)?;
-                    blocks.extend(Made::embedded("embedding of the pixels".into(), embedded).blocks);
+                    let vectors = embedder.images(table.rows(), image, interrupt)?;
+                    blocks.extend(embedded("embedding of the pixels".into(), vectors).0);
                 }
-                Ok(Made { blocks, unreadable: Vec::new() })
+                Ok((blocks, Vec::new()))
             }
-            Source::Vectors(vectors) => Ok(Made {
-                blocks: vec![vectors.block(table, columns[0], &self.columns[0])?],
-                unreadable: Vec::new(),
-            }),
+            (Source::Vectors(vectors), _) => {
+                Ok((vec![vectors.block(table, columns[0], &self.columns[0])?], Vec::new()))
+            }
         }
-    }
-
-    fn of_texts(&self, texts: &[&str], words: askless_core::Sparse, interrupt: &Interrupt) -> Result<Made> {
-        let mut blocks =
-            vec![Block { name: "words".into(), kind: Kind::Words, matrix: Matrix::Sparse(words) }];
-        if let Some(embedder) = &self.embedder {
-            blocks.extend(Made::embedded("embedding".into(), embedder.texts(texts, interrupt)?).blocks);
-        }
-        Ok(Made { blocks, unreadable: Vec::new() })
     }
 
     fn of_molecules(&self, Fingerprinted { fragments, pairs, unreadable }: Fingerprinted) -> Made {
@@ -190,12 +226,12 @@ impl Content {
             kind: Kind::Counts,
             matrix: Matrix::Sparse(counts),
         };
-        Made { blocks: [("fragments", fragments), ("atom pairs", pairs)].map(block).into(), unreadable }
+        ([("fragments", fragments), ("atom pairs", pairs)].map(block).into(), unreadable)
     }
 
     /// Names the unreadable cells. If there are no others, it is the wrong column or the wrong folder.
-    fn notes(&self, table: &Table, column: usize, Made { unreadable, .. }: &Made) -> Result<Vec<String>> {
-        let Some(first) = unreadable.first() else { return Ok(Vec::new()) };
+    pub fn notes(&self, table: &Table, column: usize, lost: &Lost) -> Result<Vec<String>> {
+        let Some(first) = lost.first.first() else { return Ok(Vec::new()) };
         let cells = table.text(column)?;
         let (what, advice) = match self.source {
             Source::Image(_) => {
@@ -208,19 +244,19 @@ impl Content {
             let shown = if advice.is_empty() { excerpt(cell) } else { cell.to_owned() };
             format!("{place}: \"{shown}\" cannot be read as {what}: {cause}")
         };
-        if unreadable.len() == cells.iter().filter(|cell| !is_blank(cell)).count() {
+        if lost.count == cells.iter().filter(|cell| !is_blank(cell)).count() {
             return Err(Error::NothingReadable { column: table.name(column), first: line(first) + advice });
         }
-        let mut notes: Vec<_> = unreadable.iter().take(LISTED).map(line).collect();
+        let mut notes: Vec<_> = lost.first.iter().map(line).collect();
         let (source, name) = (table.source(), table.name(column));
-        notes.push(match unreadable.len() {
+        notes.push(match lost.count {
             1 => format!("{source}: that row is kept, as if its {name} were blank"),
             rows => format!("{source}: {rows} such rows are kept, as if their {name} were blank"),
         });
         Ok(notes)
     }
 
-    fn detail(&self, unreadable: usize) -> String {
+    fn detail(&self) -> String {
         let own = match &self.source {
             Source::Text(_) => Some("words and word pairs".to_owned()),
             Source::Molecule(_) => Some("fragments and atom pairs".to_owned()),
@@ -229,8 +265,7 @@ impl Content {
             Source::Vectors(vectors) => Some(format!("{} numbers", vectors.width)),
         };
         let embedded = self.embedder.as_ref().map(|embedder| format!("embedded by {}", embedder.model()));
-        let unreadable = (unreadable > 0).then(|| format!("{unreadable} unreadable"));
-        [own, embedded, unreadable].into_iter().flatten().collect::<Vec<_>>().join(", ")
+        [own, embedded].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
     pub fn vocabulary(&self) -> Option<&Vocabulary> {
@@ -242,13 +277,8 @@ impl Content {
     }
 }
 
-impl Made {
-    fn embedded(name: String, Embedded { vectors, unreadable }: Embedded) -> Self {
-        Self {
-            blocks: vec![Block { name, kind: Kind::Embedding, matrix: Matrix::Dense(vectors) }],
-            unreadable,
-        }
-    }
+fn embedded(name: String, Embedded { vectors, unreadable }: Embedded) -> Made {
+    (vec![Block { name, kind: Kind::Embedding, matrix: Matrix::Dense(vectors) }], unreadable)
 }
 
 /// Each row's filled cells in these columns, with a space between.
@@ -264,36 +294,4 @@ fn joined(table: &Table, columns: &[usize]) -> Result<Vec<String>> {
 /// The cells, with every spelling of a blank made empty.
 fn filled(text: &Text) -> Vec<&str> {
     text.iter().map(|cell| if is_blank(cell) { "" } else { cell }).collect()
-}
-
-/// The networks that the user chose.
-struct Models {
-    named: Vec<Embedder>,
-    defaults: bool,
-}
-
-impl Models {
-    /// A model that would have nothing to read is a slip, such as one for images named for texts.
-    fn new(options: &EncodeOptions, roles: impl Iterator<Item = Role> + Clone) -> Result<Self> {
-        let is_word = |model: &str, word| model.trim().eq_ignore_ascii_case(word);
-        let names = options.embed.iter().filter(|model| !is_word(model, "auto") && !is_word(model, "none"));
-        let load = |model: &String| {
-            let embedder = Embedder::named(model, &options.interrupt)?;
-            let (read, medium) = match embedder.medium() {
-                Medium::Text => (&[Role::Text][..], "text"),
-                Medium::Images => (&[Role::Image, Role::Pixel][..], "images"),
-            };
-            match roles.clone().any(|role| read.contains(&role)) {
-                true => Ok(embedder),
-                false => Err(Error::IdleModel { model: model.clone(), medium }),
-            }
-        };
-        let defaults = !options.embed.iter().any(|model| is_word(model, "none"));
-        Ok(Self { named: names.map(load).collect::<Result<_>>()?, defaults })
-    }
-
-    fn of(&self, medium: Medium) -> Option<Embedder> {
-        let named = self.named.iter().rfind(|embedder| embedder.medium() == medium).cloned();
-        named.or_else(|| self.defaults.then(|| Embedder::default_for(medium)))
-    }
 }

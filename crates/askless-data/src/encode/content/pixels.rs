@@ -90,10 +90,8 @@ impl fmt::Display for Layout {
 }
 
 fn grid(table: &Table, columns: &[usize], convert: impl Fn(f64) -> f32 + Copy + Sync) -> Result<Dense> {
-    let numbers = columns.par_iter().map(|&column| {
-        let parsed = values::numbers(table, column, Mark::Point)?;
-        parsed.complaint(table, column, "a number").map_or(Ok(parsed.numbers), Err)
-    });
+    let read = |&column: &usize| values::numbers(table, column, Mark::Point)?.strictly(table, column);
+    let numbers = columns.par_iter().map(read);
     let numbers = numbers.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
     let values = values::dense(&numbers.iter().collect::<Vec<_>>(), |_| convert)?;
     Ok(Dense::new(memory::storage(values), table.rows(), columns.len())?)

@@ -69,7 +69,7 @@ impl Head {
         let is_filled = |row: &usize| body.blank_lines.binary_search(&body.lines[*row]).is_err();
         let filled: Vec<usize> = (0..body.lines.len()).filter(is_filled).collect();
         let mut table = Table::from_chunks(source, self.names.iter().cloned().zip(body.columns).collect())?;
-        table.origin.positions = Positions::Lines(body.lines.into());
+        table.origin.positions = Positions::lines(body.lines);
         if filled.len() < table.rows() { table.take(&filled) } else { Ok(table) }
     }
 }

@@ -86,7 +86,7 @@ impl Reader<'_> {
         let columns =
             body.columns.into_iter().enumerate().map(|(column, cells)| (self.name(header, column), cells));
         let mut table = Table::from_chunks(self.source, columns.collect())?;
-        table.origin.positions = Positions::Lines(body.lines.into());
+        table.origin.positions = Positions::lines(body.lines);
         table.origin.unnamed = header.is_none();
         table.origin.notes.splice(0..0, self.notes);
         Ok(table)

@@ -5,88 +5,52 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_buffer::Buffer;
 use arrow_ipc::reader::{FileDecoder, read_footer_length};
-use arrow_ipc::writer::FileWriter;
 use arrow_ipc::{Block, MetadataVersion};
-use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
+use arrow_schema::{ArrowError, DataType, Field, SchemaRef};
 
-use crate::table::{Chunk, Column, Origin, Shape, runs};
-use crate::{Error, Result, Table, memory, write_atomically};
-
-const BATCH_ROWS: usize = 2048;
+use super::scratch::Scratch;
+use crate::table::{Chunk, Column, Origin, Shape};
+use crate::{Error, Result, Table, memory};
 
 /// Decoding any column walks a batch's list of all, so the columns are decoded in at most this many groups.
 const GROUPS: usize = 32;
 
-/// Keys of the schema's metadata.
-const ROWS: &str = "askless.rows";
-const ROWS_IN_BATCH: &str = "askless.rows_in_batch";
+/// The key in the footer's metadata whose value is the number of rows in each batch, with spaces between.
+pub(super) const BATCHES: &str = "askless.batches";
 /// Keys of a matrix's metadata, whose value is its width.
-const DENSE: &str = "askless.dense";
-const SPARSE: &str = "askless.sparse";
-
-/// Writes a table as one part of a pool. It has reached the disk when this returns.
-pub fn write_part(table: &Table, path: &Path) -> Result<()> {
-    write_atomically(path, true, |file| stream_part(table, file))
-}
-
-/// Writes the same bytes to any destination.
-pub fn stream_part(table: &Table, out: impl io::Write) -> io::Result<()> {
-    // A matrix stays in one piece, so that models can scan it where it lies.
-    let rows_in_batch = if table.matrix().is_some() { table.rows().max(1) } else { BATCH_ROWS };
-    let columns = table.held().iter().map(|column| match column.data_type {
-        // The format allows a column one dictionary for the whole file.
-        DataType::Dictionary(..) => {
-            let whole = column.typed_slice(0..table.rows())?;
-            Ok(Arc::new(Column::of(column.name.clone(), column.shape, vec![whole])))
-        }
-        _ => Ok(column.clone()),
-    });
-    let columns = columns.collect::<Result<Vec<_>>>().map_err(io::Error::other)?;
-    let sizes = [(ROWS, table.rows()), (ROWS_IN_BATCH, rows_in_batch)];
-    let fields: Vec<_> = columns.iter().map(|column| field(column)).collect();
-    let schema = Arc::new(Schema::new(fields).with_metadata(metadata(&sizes)));
-    let batch = |rows: std::ops::Range<usize>| {
-        let arrays = columns.iter().map(|column| column.typed_slice(rows.clone())).collect::<Result<_>>()?;
-        Result::Ok(RecordBatch::try_new(schema.clone(), arrays)?)
-    };
-    let failed = |error| match error {
-        ArrowError::IoError(_, cause) => cause,
-        other => io::Error::other(other),
-    };
-    let mut writer = FileWriter::try_new(BufWriter::with_capacity(1 << 20, out), &schema).map_err(failed)?;
-    for rows in runs(table.rows(), rows_in_batch) {
-        writer.write(&batch(rows).map_err(io::Error::other)?).map_err(failed)?;
-    }
-    writer.finish().map_err(failed)
-}
+pub(super) const DENSE: &str = "askless.dense";
+pub(super) const SPARSE: &str = "askless.sparse";
 
 /// The parts at these paths as one table, named `source`. No cell is read.
 pub fn open_parts(source: &str, paths: &[PathBuf]) -> Result<Table> {
     let tables = paths.iter().map(|path| {
         let bytes = File::open(path).and_then(|file| memory::mapped(&file)).map_err(Error::io(path))?;
-        let part = Part::new(path, bytes).ok_or_else(|| damaged(path, "it is cut short or damaged"))?;
-        Ok(Arc::new(part).table(source))
+        Ok(Part::new(path, bytes)?.table(source))
     });
     Table::concat(&tables.collect::<Result<Vec<_>>>()?)
 }
 
-fn metadata(entries: &[(&str, usize)]) -> std::collections::HashMap<String, String> {
-    entries.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
-}
-
-fn field(column: &Column) -> Field {
-    let field = Field::new(&column.name, column.data_type.clone(), true);
-    match column.shape {
-        Shape::Single => field,
-        Shape::Dense(width) => field.with_metadata(metadata(&[(DENSE, width)])),
-        Shape::Sparse(width) => field.with_metadata(metadata(&[(SPARSE, width)])),
+impl Table {
+    /// The part of which this table is all the rows and columns, and nothing else.
+    pub(super) fn whole_part(&self) -> Option<&Part> {
+        let Chunk::Stored { part, .. } = self.held().first()?.chunks.first()? else { return None };
+        let is_whole = |(position, held): (usize, &Arc<Column>)| {
+            let is_next = |(next, chunk): (usize, &Chunk)| {
+                matches!(chunk, Chunk::Stored { part: own, batch, column }
+                    if Arc::ptr_eq(own, part) && (*batch, *column) == (next, position))
+            };
+            held.chunks.len() == part.batches.len()
+                && held.chunks.iter().enumerate().all(is_next)
+                && held.name == *part.schema.field(position).name()
+        };
+        let is_as_wide = self.held().len() == part.schema.fields().len();
+        (is_as_wide && self.held().iter().enumerate().all(is_whole)).then_some(part)
     }
 }
 
@@ -106,8 +70,10 @@ pub(crate) struct Part {
     bytes: Buffer,
     schema: SchemaRef,
     version: MetadataVersion,
-    rows: usize,
-    rows_in_batch: usize,
+    /// The file, if it has no name.
+    pub(super) scratch: Option<Scratch>,
+    /// The rows in each batch.
+    lengths: Vec<usize>,
     dictionaries: Vec<Block>,
     batches: Vec<Block>,
     columns_in_group: usize,
@@ -118,26 +84,31 @@ pub(crate) struct Part {
 type Lazy<T> = OnceLock<std::result::Result<Box<T>, String>>;
 
 impl Part {
-    fn new(path: &Path, bytes: Buffer) -> Option<Self> {
+    pub fn new(path: &Path, bytes: Buffer) -> Result<Self> {
+        Self::of_footer(path, bytes).ok_or_else(|| damaged(path, "it is cut short or damaged"))
+    }
+
+    fn of_footer(path: &Path, bytes: Buffer) -> Option<Self> {
         let (rest, trailer) = bytes.split_last_chunk()?;
         let footer_start = rest.len().checked_sub(read_footer_length(*trailer).ok()?)?;
         let footer = arrow_ipc::root_as_footer(&rest[footer_start..]).ok()?;
         let schema = Arc::new(arrow_ipc::convert::try_fb_to_schema(footer.schema()?).ok()?);
-        let size = |key| schema.metadata().get(key)?.parse::<usize>().ok();
-        let (rows, rows_in_batch) = (size(ROWS)?, size(ROWS_IN_BATCH).filter(|&rows| rows > 0)?);
+        let lengths = footer.custom_metadata()?.iter().find(|entry| entry.key() == Some(BATCHES))?.value()?;
+        let length = |word: &str| Some(word.parse::<u32>().ok()? as usize);
+        let lengths: Vec<_> = lengths.split_whitespace().map(length).collect::<Option<_>>()?;
         let batches: Vec<Block> = footer.recordBatches()?.iter().copied().collect();
         let dictionaries = footer.dictionaries().iter().flatten().copied().collect();
         let columns_in_group = schema.fields().len().div_ceil(GROUPS).max(1);
         let group = |_| (OnceLock::new(), batches.iter().map(|_| OnceLock::new()).collect());
         let groups = schema.fields().chunks(columns_in_group).map(group).collect();
         let (path, version) = (path.to_owned(), footer.version());
-        (batches.len() == rows.div_ceil(rows_in_batch)).then_some(Self {
+        (batches.len() == lengths.len()).then_some(Self {
             path,
             bytes,
             schema,
             version,
-            rows,
-            rows_in_batch,
+            scratch: None,
+            lengths,
             dictionaries,
             batches,
             columns_in_group,
@@ -145,21 +116,21 @@ impl Part {
         })
     }
 
-    fn table(self: Arc<Self>, source: &str) -> Table {
-        let columns = self.schema.fields().iter().enumerate().map(|(column, field)| {
-            let stored =
-                (0..self.batches.len()).map(|batch| Chunk::Stored { part: self.clone(), batch, column });
-            let chunks = match self.rows {
+    pub fn table(self, source: &str) -> Table {
+        let part = Arc::new(self);
+        let columns = part.schema.fields().iter().enumerate().map(|(column, field)| {
+            let stored = |batch| Chunk::Stored { part: part.clone(), batch, column };
+            let chunks = match part.batches.len() {
                 0 => vec![Chunk::Ready(arrow_array::new_empty_array(field.data_type()))],
-                _ => stored.collect(),
+                batches => (0..batches).map(stored).collect(),
             };
             Arc::new(Column::new(field.name().clone(), shape(field), chunks))
         });
-        Table::new(source, self.rows, columns.collect(), Origin::default())
+        Table::new(source, part.lengths.iter().sum(), columns.collect(), Origin::default())
     }
 
     pub fn rows_in(&self, batch: usize) -> usize {
-        self.rows_in_batch.min(self.rows - batch * self.rows_in_batch)
+        self.lengths[batch]
     }
 
     pub fn data_type(&self, column: usize) -> &DataType {
