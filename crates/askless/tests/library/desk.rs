@@ -1,12 +1,12 @@
 //! Several people labelling at once.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use askless::core::{Ability, Estimator, Model as Fitted, Training, agreement};
 use askless::data::text_column;
-use askless::desk::{Answer, Card, Effect, Filter, Part, Refusal, Sharing, Verdict};
+use askless::desk::{Answer, Card, Effect, FieldKind, Filter, Part, Refusal, Sharing, Verdict};
 use askless::{Desk, Error, Learner, Model, Settings, Table};
 
 use crate::{ROWS, pool, rounds, settings, truth};
@@ -193,6 +193,49 @@ fn numbers_are_answered_in_a_space() {
     assert_eq!(exported(&mut learner, "y", &id), "2.5");
 }
 
+#[test]
+fn a_closed_desk_leaves_pending_only_what_labellers_hold_or_others_asked() {
+    let mut learner = Learner::new(&pool(), settings()).unwrap();
+    let own = learner.ask(3).unwrap();
+    let desk = learner.desk(Sharing::default()).unwrap();
+    let held = take(&desk, "first", 5);
+    take(&desk, "second", 4);
+    desk.leave("second").unwrap();
+    assert!(learner.pending().unwrap().len() >= 9);
+    drop(desk);
+    let pending: HashSet<_> = learner.pending().unwrap().into_iter().map(|question| question.id).collect();
+    assert_eq!(pending, own.into_iter().map(|question| question.id).chain(held).collect());
+}
+
+/// A model whose fit lasts for as long as the test holds the lock.
+#[derive(Debug)]
+struct Slow(Arc<Mutex<()>>);
+
+impl Estimator for Slow {
+    fn abilities(&self) -> Vec<Ability> {
+        Broken.abilities()
+    }
+
+    fn fit(&self, training: &Training<'_>) -> askless::core::Result<Box<dyn Fitted>> {
+        drop(self.0.lock());
+        Broken.fit(training)
+    }
+}
+
+#[test]
+fn labelling_never_waits_for_a_fit() {
+    let (mut learner, gate) = (Learner::new(&pool(), settings()).unwrap(), Arc::new(Mutex::new(())));
+    rounds(&mut learner, 2);
+    learner.use_methods(Model::custom("slow", Arc::new(Slow(Arc::clone(&gate)))), "margin".into()).unwrap();
+    let held = gate.lock().unwrap();
+    let desk = learner.desk(Sharing::default()).unwrap();
+    // Declared after the desk, so that a failure here frees the fit before the desk waits for it.
+    let _held = held;
+    for _ in 0..3 {
+        assert_eq!(say(&desk, "first", &take(&desk, "first", 1)[0], "low"), Effect::Recorded);
+    }
+}
+
 #[derive(Debug)]
 struct Broken;
 
@@ -267,4 +310,41 @@ fn alpha_equals_its_definition_over_all_pairs() {
     assert!((agreement::of_classes(&classes).unwrap() - slow(|a, b| f64::from(a != b))).abs() < 1e-12);
     assert!((agreement::of_numbers(&units).unwrap() - slow(|a, b| (a - b).powi(2))).abs() < 1e-12);
     assert_eq!((agreement::of_classes(&[vec![1, 1]]), agreement::of_numbers(&[vec![0.1; 3]])), (None, None));
+}
+
+#[test]
+fn a_labeller_whose_leases_have_expired_still_gets_a_full_hand() {
+    let (mut learner, desk) = open(sharing(0.0, Duration::from_nanos(1)));
+    learner.ask(2).unwrap();
+    assert_eq!(take(&desk, "slow", 3).len(), 3);
+}
+
+#[test]
+fn the_machines_labels_come_in_parts_with_the_most_doubtful_first() {
+    let (mut learner, desk) = open(Sharing::default());
+    rounds(&mut learner, 3);
+    let predictions = learner.predict(&pool()).unwrap();
+    let high = |offset, limit| desk.rest(Some("high".into()), Part { offset, limit }).unwrap();
+    let (all, some) = (high(0, 500), high(10, 5));
+    assert_eq!((some.total, &some.cards[..]), (all.cards.len(), &all.cards[10..15]));
+    assert!(all.cards.is_sorted_by_key(|card| card.guesses[0].probability));
+    for card in &all.cards {
+        let row: usize = card.id.parse().unwrap();
+        assert!(card.answer.is_none() && card.guesses[0].probability == predictions.probabilities()[2 * row]);
+    }
+}
+
+#[test]
+fn a_streams_sentences_are_shown_as_prose() {
+    let mut settings = settings();
+    (settings.stream, settings.share) = (true, Some(1.0));
+    let mut learner = Learner::new(None, settings).unwrap();
+    let cells = [("message", "my parcel has not come"), ("town", "New York")];
+    let columns = cells.map(|(name, cell)| (name.into(), text_column([Some(cell); 3])));
+    learner.offer(&Table::from_columns("the rows", columns.into()).unwrap()).unwrap();
+    let card = hand(&learner.desk(Sharing::default()).unwrap(), "first", 1).remove(0);
+    assert_eq!(
+        Vec::from_iter(card.fields.iter().map(|field| field.kind)),
+        [FieldKind::Text, FieldKind::Value]
+    );
 }
