@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::Space;
+use super::calibration::Calibration;
 use super::domain::{Domain, Sites};
-use super::surrogate::{Calibration, Surrogate};
+use super::surrogate::Surrogate;
 use crate::numeric::{moments, sobol};
 use crate::{Interrupt, Result};
 

@@ -1,22 +1,19 @@
-//! The best results: those observed, those predicted, and how sure the front is.
-
-use rayon::prelude::*;
+//! The best results: those observed, and those predicted.
 
 use super::domain::Domain;
-use super::pareto::{self, hypervolume};
+use super::front::{DRAWS, UncertainFront};
+use super::pareto::{self, Rays, hypervolume, leaders, signed};
 use super::strategy::optimum::{self, scene::Scene};
 use super::strategy::{Output, Round};
 use super::{Aim, Place, Progress};
-use crate::numeric::{Random, moments, normal_draws, sobol};
+use crate::numeric::{Random, moments, normal_draws};
 use crate::{Interrupt, Result};
 
 /// The most new places that are looked for on a predicted front: of a space, and of a pool.
 const SOUGHT: (usize, usize) = (24, 128);
-/// The most places that the draws are joint over, how many of them are drawn from anywhere, and the draws.
+/// The most places that the draws are joint over, and how many of them are drawn from anywhere.
 const PLACES: usize = 640;
 const ANYWHERE: usize = 128;
-const DRAWS: usize = 200;
-const RAYS: u64 = 256;
 
 /// The best feasible results of the top fidelity, as they were measured.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,38 +49,11 @@ pub struct Finding {
     pub unbeaten: Option<f64>,
 }
 
-/// The true front, as far as draws from the posterior at a few hundred places show it (Binois et al. 2015).
-#[derive(Clone, Debug, PartialEq)]
-pub struct UncertainFront {
-    /// Its expected hypervolume, and the ends of a 95% interval.
-    pub hypervolume: [f64; 3],
-    /// Points on the Vorob'ev expectation: the edge of the region that is likeliest to be dominated and
-    /// has the expected hypervolume.
-    pub expectation: Vec<Vec<f64>>,
-    /// The Vorob'ev deviation: the expected volume that lies between that edge and the true one.
-    pub deviation: f64,
-}
-
 fn signs(aims: &[Aim]) -> Vec<f64> {
     aims.iter().filter(|aim| aim.is_objective()).map(|aim| aim.sign()).collect()
 }
 
-fn signed(values: &[f64], signs: &[f64]) -> Vec<f64> {
-    values.iter().zip(signs).map(|(value, sign)| value * sign).collect()
-}
-
-/// With one objective the `count` least points, and with several the front.
-fn leaders(points: &[Vec<f64>], count: usize) -> Vec<usize> {
-    if points.first().is_none_or(|point| point.len() > 1) {
-        return pareto::front(points);
-    }
-    let mut order: Vec<usize> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| points[a][0].total_cmp(&points[b][0]));
-    order.truncate(count);
-    order
-}
-
-/// The same among the points that are better than every worst value given, if any point is.
+/// The [`leaders`] among the points that are better than every worst value given, if any point is.
 fn leaders_of_interest(points: &[Vec<f64>], aims: &[Aim], count: usize) -> Vec<usize> {
     let objectives = aims.iter().filter(|aim| aim.is_objective());
     let worst: Vec<f64> = objectives.map(|aim| aim.worst().unwrap_or(f64::INFINITY)).collect();
@@ -210,93 +180,9 @@ impl Predicted {
             };
             list.clone().map(finding).collect()
         });
+        let has_gaps = domain.space().is_some() && domain.size().is_none_or(|size| size > joint);
         let front = (observed.reference.len() > 1)
-            .then(|| UncertainFront::new(&draws, &signed(&observed.reference, &signs), &signs));
+            .then(|| UncertainFront::new(&draws, &signed(&observed.reference, &signs), &signs, has_gaps));
         Ok(Self { best, observed: measured, front })
-    }
-}
-
-impl UncertainFront {
-    fn new(draws: &[Vec<Option<Vec<f64>>>], reference: &[f64], signs: &[f64]) -> Self {
-        let points = |draw: &Vec<Option<Vec<f64>>>| draw.iter().flatten().cloned().collect::<Vec<_>>();
-        let front =
-            |points: Vec<Vec<f64>>| pareto::front(&points).into_iter().map(|at| points[at].clone()).collect();
-        let fronts: Vec<Vec<Vec<f64>>> = draws.par_iter().map(points).map(front).collect();
-        let rays = Rays::new(&fronts.concat(), reference);
-        let reaches: Vec<Vec<f64>> = fronts.par_iter().map(|front| rays.reaches(front)).collect();
-        let expected = reaches.iter().map(|reaches| rays.volume(reaches)).sum::<f64>() / DRAWS as f64;
-        let sorted = |mut values: Vec<f64>| {
-            values.sort_unstable_by(f64::total_cmp);
-            values
-        };
-        let along: Vec<Vec<f64>> =
-            (0..RAYS as usize).map(|ray| sorted(reaches.iter().map(|each| each[ray]).collect())).collect();
-        let quantile = |rank: usize| along.iter().map(|reaches| reaches[rank]).collect::<Vec<f64>>();
-        let edge =
-            quantile((0..DRAWS).find(|&rank| rays.volume(&quantile(rank)) >= expected).unwrap_or(DRAWS - 1));
-        let between = |reaches: &Vec<f64>| {
-            let [outer, inner] = [f64::max, f64::min]
-                .map(|pick| reaches.iter().zip(&edge).map(|(&a, &b)| pick(a, b)).collect::<Vec<_>>());
-            rays.volume(&outer) - rays.volume(&inner)
-        };
-        let volume = |(front, reaches): (&Vec<Vec<f64>>, &Vec<f64>)| {
-            hypervolume(front, reference).unwrap_or_else(|| rays.volume(reaches))
-        };
-        let volumes = sorted(fronts.iter().zip(&reaches).map(volume).collect());
-        let point = |(ray, reach): (&Vec<f64>, &f64)| {
-            signed(
-                &reference.iter().zip(ray).map(|(worst, way)| worst - reach * way).collect::<Vec<_>>(),
-                signs,
-            )
-        };
-        Self {
-            hypervolume: [moments(&volumes).0, volumes[DRAWS / 40], volumes[DRAWS - 1 - DRAWS / 40]],
-            expectation: rays.rays.iter().zip(&edge).filter(|(_, reach)| **reach > 0.0).map(point).collect(),
-            deviation: reaches.iter().map(between).sum::<f64>() / DRAWS as f64,
-        }
-    }
-}
-
-/// Rays down from the reference, even over a simplex. A dominated region is known by how far it reaches
-/// along each, in any number of objectives: its volume is the simplex's times the mean of reachᵐ.
-struct Rays {
-    reference: Vec<f64>,
-    /// With two objectives, in order along the front.
-    rays: Vec<Vec<f64>>,
-    simplex: f64,
-}
-
-impl Rays {
-    /// Scaled to the extent of these points.
-    fn new(points: &[Vec<f64>], reference: &[f64]) -> Self {
-        let extent = |at: usize| {
-            points.iter().map(|point| reference[at] - point[at]).fold(f64::MIN_POSITIVE, f64::max)
-        };
-        let extents: Vec<f64> = (0..reference.len()).map(extent).collect();
-        let ray = |index: u64| {
-            let mut cuts: Vec<f64> =
-                (1..extents.len()).map(|at| sobol(0, index, at - 1)).chain([0.0, 1.0]).collect();
-            cuts.sort_unstable_by(f64::total_cmp);
-            cuts.windows(2)
-                .zip(&extents)
-                .map(|(ends, extent)| (ends[1] - ends[0]).max(1e-9) * extent)
-                .collect()
-        };
-        let mut rays: Vec<Vec<f64>> = (0..RAYS).map(ray).collect();
-        rays.sort_by(|a, b| b[0].total_cmp(&a[0]));
-        let simplex = extents.iter().zip(1..).map(|(extent, count)| extent / f64::from(count)).product();
-        Self { reference: reference.to_vec(), rays, simplex }
-    }
-
-    fn reaches<'a>(&self, points: impl IntoIterator<Item = &'a Vec<f64>> + Copy) -> Vec<f64> {
-        let reach = |ray: &Vec<f64>| {
-            points.into_iter().map(|point| pareto::reach(point, &self.reference, ray)).fold(0.0, f64::max)
-        };
-        self.rays.iter().map(reach).collect()
-    }
-
-    fn volume(&self, reaches: &[f64]) -> f64 {
-        self.simplex * reaches.iter().map(|reach| reach.powi(self.reference.len() as i32)).sum::<f64>()
-            / RAYS as f64
     }
 }

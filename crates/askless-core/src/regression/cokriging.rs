@@ -61,17 +61,23 @@ impl Stack {
         lower: &Answers<'_>,
     ) -> Result<Surrogate> {
         let surrogate = Arc::clone(self.lower.surrogate(estimator, lower)?);
-        let ratio = ratio(&answers.data, &surrogate.values(&answers.data.sites));
-        let mut below = Below { ratio, surrogate, is_proven: answers.data.len() >= TESTABLE };
+        let (ratio, evidence) = link(&answers.data, &surrogate.values(&answers.data.sites));
+        let below = Below { ratio, surrogate, is_proven: evidence > PROOF };
         let differences = below.differences(answers);
-        if (TESTABLE..=MOST).contains(&answers.data.len())
+        let mut is_useless = evidence < 0.0;
+        if !is_useless
+            && (TESTABLE..=MOST).contains(&answers.data.len())
             && let Some(with) = self.difference.surprise(estimator, &differences)?
             && let Some(without) = alone.surprise(estimator, answers)?
         {
-            below.is_proven = with + PROOF < without;
-            if without + TRUST < with {
-                return Ok(alone.layer(estimator, answers)?.upon(Below { ratio: 0.0, ..below }));
-            }
+            is_useless = without + TRUST < with;
+        }
+        if is_useless {
+            return Ok(alone.layer(estimator, answers)?.upon(Below {
+                ratio: 0.0,
+                is_proven: false,
+                ..below
+            }));
         }
         Ok(self.difference.layer(estimator, &differences)?.upon(below))
     }
@@ -79,13 +85,13 @@ impl Stack {
 
 /// The posterior mean of ρ, by generalised least squares over a grid of kernels for the difference.
 /// Plain least squares would mistake a trend in the difference for a change of scale.
-fn ratio(data: &Data<'_>, lower: &[f64]) -> f64 {
+fn link(data: &Data<'_>, lower: &[f64]) -> (f64, f64) {
     let first = data.len().saturating_sub(MOST);
     let (data, lower) = (data.select(&(first..data.len()).collect::<Vec<_>>()), &lower[first..]);
     let ((centre, spread), (lower_centre, lower_spread)) = (moments(&data.values), moments(lower));
     let (count, unit) = (data.len(), spread.max(lower_spread));
     if !lower_spread.is_normal() {
-        return 1.0;
+        return (1.0, 0.0);
     }
     let doubt = (DOUBT * (spread / lower_spread).clamp(1.0, 1e12)).powi(2);
     let columns = Mat::from_fn(count, 3, |at, column| {
@@ -94,7 +100,7 @@ fn ratio(data: &Data<'_>, lower: &[f64]) -> f64 {
     });
     let distances: Vec<Vec<f64>> =
         (0..count).map(|at| data.sites.distances(data.axes, &data.sites, at)).collect();
-    let mut guesses = Vec::new();
+    let (mut guesses, mut alone) = (Vec::new(), Vec::new());
     for (length, nugget) in [0.1, 0.25, 0.6, 1.5, 4.0]
         .into_iter()
         .flat_map(|length| [1e-9, 1e-5, 1e-2].map(|nugget| (length, nugget)))
@@ -112,11 +118,19 @@ fn ratio(data: &Data<'_>, lower: &[f64]) -> f64 {
             let volume = (count - 1) as f64 * variance.ln() + factor.log_determinant() + dot(0, 0).ln();
             let cost = volume + (doubt * lower / variance).ln_1p() + (rest - shift * both) / variance;
             guesses.extend(cost.is_finite().then_some((0.5 * cost, 1.0 + shift)));
+            let cost = volume + (rest + 2.0 * both + lower) / variance;
+            alone.extend(cost.is_finite().then_some((0.5 * cost, 0.0)));
         }
     }
-    let least = guesses.iter().map(|guess| guess.0).fold(f64::MAX, f64::min);
+    let [(with, ratio), (without, _)] = [guesses, alone].map(|guesses| pooled(&guesses));
+    (ratio, without - with)
+}
+
+/// Of guesses with their costs in nats: the cost of all together, and their mean.
+fn pooled(guesses: &[(f64, f64)]) -> (f64, f64) {
+    let least = guesses.iter().map(|guess| guess.0).fold(1e300, f64::min);
     let (weight, sum) = guesses.iter().fold((1e-300, 1e-300), |(weight, sum), (cost, ratio)| {
         (weight + (least - cost).exp(), sum + (least - cost).exp() * ratio)
     });
-    sum / weight
+    (least - weight.ln(), sum / weight)
 }

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::calibration::Calibration;
 use super::cokriging::Stack;
 use super::domain::Domain;
 use super::model::{Data, Estimator, Tuning};
-use super::surrogate::{Calibration, Surrogate};
+use super::surrogate::Surrogate;
 use super::wild::wild;
 use super::{Progress, Reading};
 use crate::learner::{round_ends, stage};

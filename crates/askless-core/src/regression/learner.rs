@@ -15,7 +15,7 @@ use super::{
 };
 use crate::learner::{identity, seal, unseal};
 use crate::numeric::mix;
-use crate::{Error, Interrupt, Kind, Result, Tile};
+use crate::{Error, Interrupt, Kind, Pool, Result, Tile};
 
 /// A model and a strategy for numbers. [`catalogue::regression`](crate::catalogue::regression) makes one.
 #[derive(Clone, Debug)]
@@ -87,6 +87,18 @@ impl Learner {
         }
         strategy.choose(&mut round, count)?;
         Ok(round.into_questions())
+    }
+
+    /// The same from a pool that starts with this one's rows, such as a longer [`Excerpt`](crate::Excerpt).
+    pub fn ask_among(&mut self, pool: &Pool, progress: &Progress, count: usize) -> Result<Vec<Question>> {
+        let Source::Pool(own) = &self.domain.source else {
+            return Err(Error::Shape("a space has no rows to ask among".into()));
+        };
+        pool.check_extends(own)?;
+        let own = std::mem::replace(&mut self.domain.source, Source::Pool(pool.clone()));
+        let questions = self.ask(progress, count);
+        self.domain.source = own;
+        questions
     }
 
     /// How many places can still be asked at the top fidelity, unless they are too many to go through.

@@ -25,9 +25,11 @@
 
 mod assess;
 mod best;
+mod calibration;
 mod cokriging;
 mod domain;
 mod fit;
+mod front;
 mod goal;
 mod learner;
 pub(crate) mod model;
@@ -42,8 +44,9 @@ mod wild;
 mod zoom;
 
 pub use assess::{Assessment, ErrorEstimate, Level, Sensitivity};
-pub use best::{Finding, Observed, Predicted, UncertainFront};
+pub use best::{Finding, Observed, Predicted};
 pub use domain::{Constraint, Input, Region, Relation, Source, Space, Spread};
+pub use front::UncertainFront;
 pub use goal::{Aim, Cost, Goal, Value};
 pub use learner::{Learner, Method};
 pub use pareto::{EXACT_OBJECTIVES, front as pareto_front, hypervolume};

@@ -1,9 +1,12 @@
 //! Pareto fronts of objectives that are all minimised: dominance, a reference point, and hypervolume.
 
+use crate::numeric::sobol;
+
 /// The most objectives whose hypervolume is worked out exactly.
 pub const EXACT_OBJECTIVES: usize = 3;
 /// An inferred reference lies this share of the front's extent beyond it.
 const MARGIN: f64 = 0.2;
+const RAYS: u64 = 256;
 
 pub(crate) fn dominates(first: &[f64], second: &[f64]) -> bool {
     first.iter().zip(second).all(|(a, b)| a <= b) && first != second
@@ -23,6 +26,22 @@ pub fn front(points: &[Vec<f64>]) -> Vec<usize> {
         }
     }
     kept
+}
+
+/// With one objective the `count` least points, and with several the front.
+pub(crate) fn leaders(points: &[Vec<f64>], count: usize) -> Vec<usize> {
+    if points.first().is_none_or(|point| point.len() > 1) {
+        return front(points);
+    }
+    let mut order: Vec<usize> = (0..points.len()).collect();
+    order.sort_by(|&a, &b| points[a][0].total_cmp(&points[b][0]));
+    order.truncate(count);
+    order
+}
+
+/// Objectives as they are minimised, or back again.
+pub(crate) fn signed(values: &[f64], signs: &[f64]) -> Vec<f64> {
+    values.iter().zip(signs).map(|(value, sign)| value * sign).collect()
 }
 
 /// The worst value of interest for one objective, given its values on the front and the spread of all.
@@ -116,4 +135,48 @@ pub(crate) fn reach(point: &[f64], reference: &[f64], ray: &[f64]) -> f64 {
         .zip(ray)
         .map(|((value, worst), way)| (worst - value) / way)
         .fold(f64::MAX, f64::min)
+}
+
+/// Rays down from the reference, even over a simplex. A dominated region is known by how far it reaches
+/// along each, in any number of objectives: its volume is the simplex's times the mean of reachᵐ.
+pub(crate) struct Rays {
+    reference: Vec<f64>,
+    /// With two objectives, in order along the front.
+    pub rays: Vec<Vec<f64>>,
+    simplex: f64,
+}
+
+impl Rays {
+    /// Scaled to the extent of these points.
+    pub fn new(points: &[Vec<f64>], reference: &[f64]) -> Self {
+        let extent = |at: usize| {
+            points.iter().map(|point| reference[at] - point[at]).fold(f64::MIN_POSITIVE, f64::max)
+        };
+        let extents: Vec<f64> = (0..reference.len()).map(extent).collect();
+        let ray = |index: u64| {
+            let mut cuts: Vec<f64> =
+                (1..extents.len()).map(|at| sobol(0, index, at - 1)).chain([0.0, 1.0]).collect();
+            cuts.sort_unstable_by(f64::total_cmp);
+            cuts.windows(2)
+                .zip(&extents)
+                .map(|(ends, extent)| (ends[1] - ends[0]).max(1e-9) * extent)
+                .collect()
+        };
+        let mut rays: Vec<Vec<f64>> = (0..RAYS).map(ray).collect();
+        rays.sort_by(|a, b| b[0].total_cmp(&a[0]));
+        let simplex = extents.iter().zip(1..).map(|(extent, count)| extent / f64::from(count)).product();
+        Self { reference: reference.to_vec(), rays, simplex }
+    }
+
+    pub fn reaches<'a>(&self, points: impl IntoIterator<Item = &'a Vec<f64>> + Copy) -> Vec<f64> {
+        let farthest = |ray: &Vec<f64>| {
+            points.into_iter().map(|point| reach(point, &self.reference, ray)).fold(0.0, f64::max)
+        };
+        self.rays.iter().map(farthest).collect()
+    }
+
+    pub fn volume(&self, reaches: &[f64]) -> f64 {
+        self.simplex * reaches.iter().map(|reach| reach.powi(self.reference.len() as i32)).sum::<f64>()
+            / RAYS as f64
+    }
 }

@@ -1,10 +1,12 @@
 //! What has been asked and answered, where the answers are numbers.
 
+use serde::{Deserialize, Serialize};
+
 use super::Aim;
 use crate::{Features, RowId};
 
 /// Where a question is asked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Place {
     /// A row of a pool.
     Row(RowId),
@@ -18,6 +20,10 @@ impl Place {
     /// The row or the point, whatever its fidelity.
     pub fn bare(&self) -> &Self {
         if let Self::Rough(_, place) = self { place.bare() } else { self }
+    }
+
+    pub(super) fn row(&self) -> Option<RowId> {
+        if let Self::Row(row) = self.bare() { Some(*row) } else { None }
     }
 }
 
@@ -40,7 +46,7 @@ impl Places {
 }
 
 /// One output's value.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     /// What was measured.
     pub value: f64,
@@ -55,7 +61,7 @@ impl From<f64> for Reading {
 }
 
 /// A place and what was measured there. A place may be answered more than once.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     /// Where.
     pub place: Place,
@@ -72,7 +78,7 @@ impl Answer {
 }
 
 /// The state of the log.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     /// The answers in force, in the order first told. A correction changes its entry in place.
     pub answers: Vec<Answer>,

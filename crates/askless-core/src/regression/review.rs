@@ -8,12 +8,12 @@ use super::fit::Answers;
 use super::learner::Context;
 use super::model::{Data, Estimator, Tuning};
 use super::surrogate::Surrogate;
+use super::wild::median;
 use super::{Learner, Prediction, Progress};
 use crate::geometry::Points;
 use crate::learner::round_ends;
 use crate::model::Embedding;
 use crate::review::{Answered, Doubt, ErrorGroup, Review};
-use crate::stop::Estimate;
 use crate::{Features, Result, RowId, Tile};
 
 /// With fewer answers, each is needed to predict the others.
@@ -65,14 +65,8 @@ impl Subject<'_> {
         };
         let parts: Vec<Vec<Prediction>> = (0..folds).into_par_iter().map(fold).collect::<Result<_>>()?;
         let standardised = |at: usize| {
-            let Prediction { value, low, high, .. } = parts[at % folds][at / folds];
-            let error = self.data.values[at] - value;
-            let deviation = if error > 0.0 { high - value } else { value - low } / Estimate::REACH;
-            (
-                value,
-                (error.abs() / deviation.max(self.data.noises[at].unwrap_or(0.0)).max(f64::MIN_POSITIVE))
-                    .min(1e6),
-            )
+            let prediction = parts[at % folds][at / folds];
+            (prediction.value, prediction.miss(self.data.values[at], self.data.noises[at]).min(1e6))
         };
         Ok((0..count).map(standardised).collect())
     }
@@ -122,12 +116,6 @@ impl Subject<'_> {
         review.groups = ErrorGroup::find(&answered, &missed, |_, _| Ok(true))?;
         Ok(review)
     }
-}
-
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
 impl Learner {

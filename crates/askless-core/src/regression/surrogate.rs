@@ -1,22 +1,14 @@
 //! One output's fitted members, averaged in the output's own units.
 
-use serde::{Deserialize, Serialize};
-
+use super::calibration::Calibration;
 use super::cokriging::Below;
 use super::domain::Sites;
-use super::model::{Data, Estimator, Member, Tuning};
+use super::model::{Data, Description, Estimator, Member, Tuning};
 use crate::Result;
-use crate::numeric::{moments, normal_below};
+use crate::numeric::normal_below;
 
 /// A 95% interval reaches this many standard deviations each way.
-const REACH: f64 = 1.959_963_984_540_054;
-/// With fewer answers, none can be spared to check the intervals.
-const CHECKABLE: usize = 6;
-const MOST_CHECKS: usize = 1000;
-/// The widening to expect, and how many checks that expectation is worth.
-const USUAL: (f64, f64) = (1.3, 4.0);
-/// A simulator's errors gather where no run has looked, so the checks understate them by about this.
-const UNSEEN: f64 = 1.25;
+pub(super) const REACH: f64 = 1.959_963_984_540_054;
 
 /// What a surrogate expects of an output at one place.
 ///
@@ -43,6 +35,12 @@ impl Prediction {
         Self { value, deviation, low: one.min(other), high: one.max(other), ..self }
     }
 
+    /// By how many of its standard deviations on that side it missed an answer, whose noise may be known.
+    pub(super) fn miss(self, answer: f64, noise: Option<f64>) -> f64 {
+        let reach = if answer > self.value { self.high - self.value } else { self.value - self.low };
+        (answer - self.value).abs() / (reach / REACH).max(noise.unwrap_or(0.0)).max(f64::MIN_POSITIVE)
+    }
+
     /// The prediction of the sum of two outputs whose errors are independent.
     fn plus(self, other: Self, threshold: Option<f64>) -> Self {
         let (value, deviation) = (self.value + other.value, self.deviation.hypot(other.deviation));
@@ -53,52 +51,6 @@ impl Prediction {
             high: value + (self.high - self.value).hypot(other.high - other.value),
             exceeds: threshold.map(|level| normal_below((value - level) / deviation.max(f64::MIN_POSITIVE))),
         }
-    }
-}
-
-/// What errors made before their answers were seen say of the intervals.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Calibration {
-    /// Multiplies every standard deviation.
-    pub widening: f64,
-    /// The number of those errors.
-    pub checks: usize,
-}
-
-impl Calibration {
-    pub const NONE: Self = Self { widening: 1.0, checks: 0 };
-
-    /// Tunes and fits afresh on the older answers, and standardises its errors on the newest quarter.
-    pub fn new(estimator: &dyn Estimator, data: &Data<'_>, tuning: &Tuning) -> Result<Self> {
-        if estimator.is_fixed() {
-            return Ok(Self::NONE);
-        }
-        if data.len() < CHECKABLE {
-            return Ok(Self { widening: 2.0, checks: 0 });
-        }
-        let checks = (data.len() / 4).clamp(2, MOST_CHECKS);
-        let older = data.first(data.len() - checks);
-        let newer = data.select(&(older.len()..data.len()).collect::<Vec<_>>());
-        let earlier = Surrogate::new(estimator, &older, &estimator.tune(&older, Some(tuning))?)?;
-        let predictions = earlier.spread(&newer.sites, None, |variance, noise| variance + noise);
-        let standardised = |(at, Prediction { value, low, high, .. }): (usize, Prediction)| {
-            let error = newer.values[at] - value;
-            let deviation = (if error > 0.0 { high - value } else { value - low }) / REACH;
-            (error.abs() / deviation.max(newer.noises[at].unwrap_or(0.0))).min(1e3)
-        };
-        let mut errors: Vec<f64> = predictions.into_iter().enumerate().map(standardised).collect();
-        errors.sort_unstable_by(f64::total_cmp);
-        // Few errors fix a scale better than a tail; many give the 95th percentile itself.
-        let scale = moments(&errors.iter().flat_map(|&error| [error, -error]).collect::<Vec<_>>()).1;
-        let (count, tail) = (checks as f64, errors[(checks * 19).div_ceil(20) - 1] / REACH);
-        let found = (30.0 * scale + count * tail) / (30.0 + count);
-        // A table's questions go where the model most overstates its doubt, so few of them cannot narrow it.
-        let (margin, least) =
-            if data.simulated { (UNSEEN, 0.1) } else { (1.0, 1.0 - 0.5 * count / (count + 100.0)) };
-        let (usual, doubt) = USUAL;
-        let widening =
-            margin * ((count * found.max(least).ln() + doubt * usual.ln()) / (count + doubt)).exp();
-        Ok(Self { widening, checks })
     }
 }
 
@@ -226,18 +178,25 @@ impl Surrogate {
     }
 
     pub(super) fn describe(&self) -> String {
-        let part = |Member { weight, description, .. }: &Member| {
-            let form = description.split(['(', ')']).nth(1).unwrap_or(description);
-            format!("{:.0}% {form}", 100.0 * weight)
+        let Description { kind, form, inducing } = &self.members[0].description;
+        let part = |member: &Member| {
+            format!(
+                "{:.0}% {}",
+                100.0 * member.weight,
+                member.description.form.as_deref().unwrap_or_default()
+            )
         };
-        let own = match &self.members[..] {
-            [only] => only.description.clone(),
-            members => {
-                let parts = members.iter().map(part).collect::<Vec<_>>().join("; ");
-                let inducing = members[0].description.split(')').nth(1).unwrap_or_default();
-                format!("an average of Gaussian processes ({parts}){inducing}")
+        let mut own = match (&self.members[..], form) {
+            ([_], None) => kind.clone(),
+            ([_], Some(form)) => format!("{kind} ({form})"),
+            (members, _) => {
+                format!(
+                    "an average of Gaussian processes ({})",
+                    members.iter().map(part).collect::<Vec<_>>().join("; ")
+                )
             }
         };
+        own.extend(inducing.map(|count| format!(" on {count} inducing points")));
         match &self.below {
             None => own,
             Some(Below { ratio: 0.0, .. }) => format!("{own}; the cheaper fidelity does not help"),

@@ -39,6 +39,13 @@ pub(super) fn wild(values: &[f64], sought: bool) -> Vec<usize> {
     (0..values.len()).filter(beyond).collect()
 }
 
+/// The upper one of an even number. There must be a value.
+pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

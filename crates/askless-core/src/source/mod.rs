@@ -2,6 +2,8 @@
 
 mod excerpt;
 mod focus;
+mod guide;
+mod guided;
 mod neighbours;
 mod pool;
 mod scan;

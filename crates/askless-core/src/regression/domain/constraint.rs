@@ -106,9 +106,17 @@ impl Constraints {
         self.0.is_empty()
     }
 
-    /// Whether a point drawn at random could pass.
-    pub fn have_room(&self) -> bool {
-        self.0.iter().all(|band| band.constraint.relation != Relation::Equal)
+    /// Moves a draw onto the equalities, which none meets by chance. True if there are any, and all else
+    /// then holds. Moving it to meet an inequality too would pile the draws up on that one's edge.
+    pub fn settle(&self, space: &Space, coordinates: &mut Vec<f64>) -> bool {
+        let (equalities, others): (Vec<&Band>, Vec<&Band>) =
+            self.0.iter().partition(|band| band.constraint.relation == Relation::Equal);
+        if equalities.is_empty() {
+            return false;
+        }
+        *coordinates = project(&equalities, space, coordinates);
+        let point = space.nearest(coordinates);
+        others.iter().all(|band| band.passes(band.at(&point)))
     }
 
     pub fn allow(&self, place: &Place) -> bool {
@@ -121,7 +129,7 @@ impl Constraints {
         if self.breach(&point) == 0.0 {
             return Some(point);
         }
-        let moved = self.project(space, coordinates);
+        let moved = project(&Vec::from_iter(&self.0), space, coordinates);
         let mut point = space.nearest(&moved);
         for _ in 0..2 * point.len() + 8 {
             if self.breach(&point) == 0.0 {
@@ -139,34 +147,6 @@ impl Constraints {
             value => (value.abs() / band.size).min(1e30) + ROUNDING,
         };
         self.0.iter().map(of_band).sum()
-    }
-
-    /// Newton steps in which each input moves in proportion to the room that it has. A mixture is thereby
-    /// scaled to its total, and an input at the end of its range stays there if others can move.
-    fn project(&self, space: &Space, coordinates: &[f64]) -> Vec<f64> {
-        let mut coordinates = coordinates.to_vec();
-        for _ in 0..SWEEPS {
-            let mut settled = true;
-            for band in &self.0 {
-                let (value, slopes) = band.sloped(space, &coordinates);
-                let excess = band.excess(value);
-                let way = |(&at, slope): (&f64, &f64)| {
-                    let room = if slope * excess > 0.0 { at } else { 1.0 - at };
-                    slope * room.max(0.0) * if room < 1.0 { 1.0 } else { 1e-9 }
-                };
-                let ways: Vec<f64> = coordinates.iter().zip(&slopes).map(way).collect();
-                let length = excess / inner(&ways, &slopes);
-                if length.is_finite() && excess.abs() > 1e-8 * band.size {
-                    settled = false;
-                    let moving = coordinates.iter_mut().zip(ways).filter(|(_, way)| *way != 0.0);
-                    moving.for_each(|(at, way)| *at = (*at - length * way).clamp(0.0, 1.0));
-                }
-            }
-            if settled {
-                break;
-            }
-        }
-        coordinates
     }
 
     /// The point with the one change that most lessens its breach, and then stays nearest to `wanted`.
@@ -234,4 +214,32 @@ impl Constraints {
         }
         Ok(point)
     }
+}
+
+/// Newton steps in which each input moves in proportion to the room that it has. A mixture is thereby
+/// scaled to its total, and an input at the end of its range stays there if others can move.
+fn project(bands: &[&Band], space: &Space, coordinates: &[f64]) -> Vec<f64> {
+    let mut coordinates = coordinates.to_vec();
+    for _ in 0..SWEEPS {
+        let mut settled = true;
+        for band in bands {
+            let (value, slopes) = band.sloped(space, &coordinates);
+            let excess = band.excess(value);
+            let way = |(&at, slope): (&f64, &f64)| {
+                let room = if slope * excess > 0.0 { at } else { 1.0 - at };
+                slope * room.max(0.0) * if room < 1.0 { 1.0 } else { 1e-9 }
+            };
+            let ways: Vec<f64> = coordinates.iter().zip(&slopes).map(way).collect();
+            let length = excess / inner(&ways, &slopes);
+            if length.is_finite() && excess.abs() > 1e-8 * band.size {
+                settled = false;
+                let moving = coordinates.iter_mut().zip(ways).filter(|(_, way)| *way != 0.0);
+                moving.for_each(|(at, way)| *at = (*at - length * way).clamp(0.0, 1.0));
+            }
+        }
+        if settled {
+            break;
+        }
+    }
+    coordinates
 }

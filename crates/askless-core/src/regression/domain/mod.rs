@@ -1,6 +1,7 @@
 //! Where questions come from and where accuracy is wanted, both as scaled sites.
 
 mod constraint;
+mod draw;
 mod region;
 mod rows;
 mod sites;
@@ -23,8 +24,6 @@ use crate::learner::check_widths;
 use crate::numeric::{Random, sobol};
 use crate::{Error, Kind, Pool, Result, RowId, Tile};
 
-/// A point is drawn again this many times at most, before one that breaks a constraint is moved.
-const REDRAWS: usize = 16;
 /// So many places are looked at to learn about the constraints.
 const SAMPLE: usize = 64;
 /// The most points of a finite space that are gone through one by one.
@@ -101,13 +100,20 @@ impl Domain {
 
     /// Whether it is a pool of molecules, texts or images.
     pub fn is_library(&self) -> bool {
-        matches!(&self.source, Source::Pool(pool) if pool.has(Kind::is_content))
+        self.pool().is_some_and(|pool| pool.has(Kind::is_content))
     }
 
     pub fn space(&self) -> Option<&Space> {
         match &self.source {
             Source::Space(space) => Some(space),
             Source::Pool(_) => None,
+        }
+    }
+
+    pub fn pool(&self) -> Option<&Pool> {
+        match &self.source {
+            Source::Pool(pool) => Some(pool),
+            Source::Space(_) => None,
         }
     }
 
@@ -131,12 +137,6 @@ impl Domain {
     pub fn listed(&self) -> Option<impl Iterator<Item = Place>> {
         let size = self.size().filter(|&size| size <= LISTED || self.space().is_none())?;
         Some((0..size).map(|index| self.numbered(index)).filter(|place| self.allows(place)))
-    }
-
-    /// A place that the constraints allow, if one can be found.
-    pub fn any_place(&self) -> Option<Place> {
-        let draw = |index: u64| self.draw(self.space()?, false, |input| sobol(0, index, input));
-        (0..(SAMPLE * SAMPLE) as u64).find_map(draw).map(Place::Point).or_else(|| self.listed()?.next())
     }
 
     pub fn allows(&self, place: &Place) -> bool {
@@ -228,57 +228,6 @@ impl Domain {
             }
             _ => 0,
         }
-    }
-
-    /// The point of a space with each input at a quantile of its spread over the region.
-    pub fn typical_point(&self, space: &Space, mut share: impl FnMut(usize) -> f64) -> Vec<f64> {
-        let Region::Inputs(spreads) = &self.goal.region else { return space.quantiles(share) };
-        let value = |(at, &input): (usize, &Input)| spreads[at].quantile(input, share(at));
-        space.inputs().iter().enumerate().map(value).collect()
-    }
-
-    /// A point that the constraints allow, of the region of interest if `typical` and else of the whole space.
-    /// `share` is asked about dimensions beyond the inputs for each redraw.
-    pub fn draw(
-        &self,
-        space: &Space,
-        typical: bool,
-        mut share: impl FnMut(usize) -> f64,
-    ) -> Option<Vec<f64>> {
-        let mut point = Vec::new();
-        for attempt in 0..if self.constraints.have_room() { REDRAWS } else { 1 } {
-            let share = |input: usize| share(attempt * self.axes.len() + input);
-            point = if typical { self.typical_point(space, share) } else { space.quantiles(share) };
-            if self.constraints.is_empty() || self.allows(&Place::Point(point.clone())) {
-                return Some(point);
-            }
-        }
-        self.constraints.nearest(space, &space.coordinates(&point))
-    }
-
-    /// Up to `count` sites that stand for the region of interest. Unless it is a table, they meet the constraints.
-    pub fn reference(&self, count: usize, seed: u64) -> Sites {
-        let mut random = Random::new(seed);
-        let mut places: Vec<Place> = match (&self.goal.region, &self.source) {
-            (Region::Table(places), _) => {
-                return self.some_sites(places, random.sample(places.len(), count).into_iter());
-            }
-            (_, Source::Pool(pool)) if self.constraints.is_empty() => {
-                random.sample(pool.rows(), count).into_iter().map(|row| self.numbered(row)).collect()
-            }
-            (_, Source::Pool(pool)) => {
-                let rows = random.shuffled(pool.rows()).map(|row| self.numbered(row));
-                rows.filter(|row| self.allows(row)).take(count).collect()
-            }
-            (_, Source::Space(space)) => {
-                let point = |index: u64| self.draw(space, true, |input| sobol(seed, index, input));
-                (0..count as u64).filter_map(point).map(Place::Point).collect()
-            }
-        };
-        if places.is_empty() && count > 0 {
-            places.extend(self.any_place());
-        }
-        self.sites(&places)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Places as a model sees them: a row of scaled coordinates each.
 
 use faer::Mat;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{Features, Grid, RowId, Tile};
@@ -70,6 +71,15 @@ impl Sites {
             .as_ref()
             .map(|(features, all)| (features.clone(), rows.iter().map(|&at| all[at]).collect()));
         Self(Mat::from_fn(rows.len(), self.width(), |row, column| self.0[(rows[row], column)]), source)
+    }
+
+    /// A number for each site, worked out a tile at a time, so that memory does not grow with the sites.
+    pub fn map_tiles(&self, work: impl Fn(&Self) -> Vec<f64> + Sync) -> Vec<f64> {
+        if self.len() <= Tile::ROWS {
+            return work(self);
+        }
+        let all: Vec<usize> = (0..self.len()).collect();
+        all.par_chunks(Tile::ROWS).flat_map_iter(|some| work(&self.select(some))).collect()
     }
 
     /// The squared distance from each site to one of `others`, with every axis weighed alike.

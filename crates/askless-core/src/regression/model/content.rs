@@ -10,7 +10,7 @@ use faer::linalg::solvers::Solve;
 use faer::{ColRef, Mat, MatRef, Side};
 use rayon::prelude::*;
 
-use super::{Data, Estimator, Member, Outlook, Posterior, Pull, Tuning, Warp};
+use super::{Data, Description, Estimator, Member, Outlook, Posterior, Pull, Tuning, Warp};
 use crate::geometry::Points;
 use crate::model::auto::{Likelihood, Mean, Observed, Prior, listed, tune, with_noise};
 use crate::model::inducing::Inducing;
@@ -74,7 +74,8 @@ impl Estimator for Content {
         };
         let (factor, alpha) = rayon::join(|| InverseFactor::new(noisy.submatrix(0, 0, count, count)), solve);
         let (mean, known) = (Mean::new(&prior, &centres, &alpha?), points(&positions[..count]));
-        let description = format!("a Gaussian process on {}", listed(prior.shares()));
+        let kind = format!("a Gaussian process on {}", listed(prior.shares()));
+        let description = Description { inducing: (!exact).then_some(positions.len()), ..kind.into() };
         let process = Process { pool: self.pool.clone(), prior, mean, known, factor: factor?, noise };
         Ok(vec![Member { weight: 1.0, warp, posterior: Box::new(process), description }])
     }

@@ -14,6 +14,7 @@ use crate::model::network::{Layers, Network};
 use crate::model::trees::boosting::{Boosting, Targets};
 use crate::numeric::{Random, mix};
 use crate::regression::domain::Sites;
+use crate::regression::wild::median;
 use crate::{Grid, Result};
 
 /// A boosted or network member leaves out one answer in this many.
@@ -74,10 +75,8 @@ impl Ensemble {
 /// Each answer's precision, as a multiple of the median's. The model's own error counts as noise in all of them.
 fn trust(data: &Data<'_>, warp: &Warp) -> Vec<f64> {
     let variance = |noise: &Option<f64>| OWN_ERROR.powi(2) + (noise.unwrap_or(0.0) / warp.unit(0.0)).powi(2);
-    let mut variances: Vec<f64> = data.noises.iter().map(variance).collect();
-    let trust = variances.clone();
-    let usual = *variances.select_nth_unstable_by(data.len() / 2, f64::total_cmp).1;
-    trust.into_iter().map(|variance| usual / variance).collect()
+    let usual = median(data.noises.iter().map(variance));
+    data.noises.iter().map(|noise| usual / variance(noise)).collect()
 }
 
 /// Keeps each answer with the chance of its trust, which weighs it over the members.
@@ -96,16 +95,15 @@ fn train_network(
     kept: &[usize],
     random: Random,
 ) -> Result<Sample> {
-    let points = |dense: Grid| Points { dense, sparse: Vec::new(), sparse_columns: 0 };
     let mut layers =
         Layers::new(targets.columns.height(), data.axes.len() as f32 / 3.0, network.units, 1, random);
     let squared_error = |outputs: Grid| {
         let errors = Grid::from_fn(1, kept.len(), |_, at| outputs.line(0)[at] - targets.values[kept[at]]);
         (errors.line(0).iter().map(|&error| 0.5 * f64::from(error).powi(2)).sum(), errors)
     };
-    let inputs = points(targets.columns.select(kept));
+    let inputs = Points::from_dense(targets.columns.select(kept));
     layers.descend(&inputs, &squared_error, network.decay, EVALUATIONS, data.interrupt)?;
-    Ok(Box::new(move |values| layers.outputs(&points(values.clone()))))
+    Ok(Box::new(move |values| layers.outputs(&Points::from_dense(values.clone()))))
 }
 
 /// The members' mean at each position, and their deviations from it, scaled to give the covariance.
@@ -162,7 +160,7 @@ impl Estimator for Ensemble {
             (members.into_iter().map(|m| m.0).collect(), data.axes.to_vec());
         let functions = move |sites: &Sites| summarise(&samples, &sites.expanded(&axes));
         let posterior = Box::new(LowRank { axes: data.axes.to_vec(), functions, noise });
-        Ok(vec![Member { weight: 1.0, warp, posterior, description: format!("{size} {kind}") }])
+        Ok(vec![Member { weight: 1.0, warp, posterior, description: format!("{size} {kind}").into() }])
     }
 
     fn is_sampled(&self) -> bool {

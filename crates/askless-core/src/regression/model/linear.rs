@@ -90,7 +90,7 @@ impl Estimator for Linear {
         let root = |row: usize, at: usize| directions[(at, row)] * (noise * shrunk(row)).sqrt();
         let factor = Mat::from_fn(powers.len(), powers.len(), root);
 
-        let description = format!("Bayesian linear regression on {} basis functions", monomials.len());
+        let description = format!("Bayesian linear regression on {} basis functions", monomials.len()).into();
         let axes = data.axes.to_vec();
         let functions = move |sites: &Sites| {
             let basis = basis(&monomials, &sites.expanded(&axes));

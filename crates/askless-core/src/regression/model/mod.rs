@@ -98,8 +98,22 @@ pub(crate) struct Member {
     pub weight: f64,
     pub warp: Warp,
     pub posterior: Box<dyn Posterior>,
-    /// What it is, in plain words.
-    pub description: String,
+    pub description: Description,
+}
+
+/// What a member is, in plain words.
+pub(crate) struct Description {
+    pub kind: String,
+    /// What sets it apart from others of its kind.
+    pub form: Option<String>,
+    /// The number of answers that stand for all, if it does not take each exactly.
+    pub inducing: Option<usize>,
+}
+
+impl From<String> for Description {
+    fn from(kind: String) -> Self {
+        Self { kind, form: None, inducing: None }
+    }
 }
 
 /// What a posterior says of some sites, in the warped units.

@@ -6,9 +6,9 @@ use super::Output;
 use super::score::{Moments, Reference, Score};
 use crate::Result;
 use crate::numeric::{inner, vectorised};
+use crate::regression::calibration::Calibration;
 use crate::regression::domain::Sites;
 use crate::regression::model::{Member, Supposing, Tracked};
-use crate::regression::surrogate::Calibration;
 
 /// The most reference sites kept.
 const REFERENCES: usize = 512;

@@ -3,20 +3,14 @@
 use std::collections::HashSet;
 
 use super::round::Round;
+use super::rows::{Promise, ROWS, Rows};
 use crate::numeric::{Random, sobol};
 use crate::regression::domain::{LISTED, Sites};
 use crate::regression::{Place, Source, Space};
-use crate::source::map_tiles;
-use crate::{Pool, Result, RowId, Tile};
+use crate::{Pool, Result, RowId};
 
-/// The least drawn from a space, and from a pool. A finite space no larger than the second is listed whole.
+/// The least drawn from a space. A finite one no larger than a pool's shortlist is listed whole.
 const POINTS: usize = 512;
-const ROWS: usize = 2048;
-/// The most rows of a pool whose variance is looked at for the shortlist.
-const SCANNED: usize = 1 << 16;
-
-/// Rates sites cheaply, for the shortlist.
-type Promise<'a> = &'a (dyn Fn(&Sites) -> Vec<f64> + Sync);
 
 pub(super) struct Candidates {
     /// Distinct and open. Empty only if nothing is left to ask.
@@ -39,18 +33,18 @@ impl Candidates {
             }
             sums
         };
-        Self::shortlisted(round, count, (&variances, if round.outputs.is_empty() { 0 } else { SCANNED }))
+        Self::of(round, count, |pool| Rows::new(round, pool, count).doubtful(&variances))
     }
 
     /// The same, with those of all a pool's rows that have the most promise.
     pub fn promising(round: &Round<'_>, count: usize, promise: Promise<'_>) -> Result<Self> {
-        Self::shortlisted(round, count, (promise, usize::MAX))
+        Self::of(round, count, |pool| Rows::new(round, pool, count).promising(promise))
     }
 
-    fn shortlisted(round: &Round<'_>, count: usize, scan: (Promise<'_>, usize)) -> Result<Self> {
+    fn of(round: &Round<'_>, count: usize, rows: impl FnOnce(&Pool) -> Result<Vec<RowId>>) -> Result<Self> {
         let (places, complete) = match &round.domain.source {
             Source::Space(space) => points(round, space, POINTS.max(count.saturating_mul(4))),
-            Source::Pool(pool) => (rows(round, pool, ROWS.max(count.saturating_mul(2)), scan)?, false),
+            Source::Pool(pool) => (rows(pool)?.into_iter().map(Place::Row).collect(), false),
         };
         let sites = round.domain.sites(&places);
         Ok(Self { safety: round.hazard.safety(&sites), places, sites, complete })
@@ -74,41 +68,4 @@ fn points(round: &Round<'_>, space: &Space, wanted: usize) -> (Vec<Place>, bool)
         }
         None => (places, complete),
     }
-}
-
-/// Open rows in random order, and from a large pool the most promising of the `most` that are scanned as well.
-/// Copies of a row are offered only when no distinct row is left.
-fn rows(
-    round: &Round<'_>,
-    pool: &Pool,
-    wanted: usize,
-    (promise, most): (Promise<'_>, usize),
-) -> Result<Vec<Place>> {
-    let spent = round.taken().filter(|place| !round.is_open(place.bare()));
-    let mut seen: HashSet<u64> = spent.map(|place| round.domain.fingerprint(place)).collect();
-    let mut random = Random::new(!round.fresh_seed());
-    let open = random
-        .shuffled(pool.rows())
-        .map(|row| RowId(row as u32))
-        .filter(|&row| round.is_open(&Place::Row(row)));
-    let (mut rows, mut copies) = (Vec::new(), Vec::new());
-    for row in open {
-        if seen.insert(pool.features().fingerprint(row)) {
-            rows.push(row);
-        } else if copies.len() < wanted {
-            copies.push(row);
-        }
-        if rows.len() >= most.max(wanted) {
-            break;
-        }
-    }
-    if rows.len() > wanted {
-        let rest = rows.split_off(wanted / 2);
-        let rate = |tile: Tile<'_>| Ok(promise(&round.domain.row_sites(tile)));
-        let ratings = map_tiles(pool.features(), &rest, Tile::ROWS, round.interrupt, rate)?;
-        let mut ranked: Vec<(f64, RowId)> = ratings.concat().into_iter().zip(rest).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        rows.extend(ranked.iter().take(wanted / 2).map(|ranked| ranked.1));
-    }
-    Ok(if rows.is_empty() { copies } else { rows }.into_iter().map(Place::Row).collect())
 }

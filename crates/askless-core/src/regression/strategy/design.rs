@@ -5,9 +5,9 @@
 use super::candidates::Candidates;
 use super::round::Round;
 use super::{Batcher, Need};
+use crate::Result;
 use crate::numeric::{Random, sobol};
 use crate::regression::{Place, Source, Space};
-use crate::{Result, RowId};
 
 /// A design gives up after this many unusable points for each one wanted, and as many again.
 const TRIES: usize = 64;
@@ -68,14 +68,13 @@ impl Batcher for Design {
     }
 
     fn choose(&self, round: &mut Round<'_>, count: usize) -> Result<()> {
-        let rows = match &round.domain.source {
+        let pool = match &round.domain.source {
             Source::Space(space) => return self.fill(round, space, count),
-            Source::Pool(pool) => pool.rows(),
+            Source::Pool(pool) => pool,
         };
-        let mut random = Random::new(round.fresh_seed());
-        let order = random.shuffled(rows).map(|row| Place::Row(RowId(row as u32)));
-        let drawn: Vec<Place> = order.filter(|place| round.is_open(place)).take(count).collect();
-        drawn.into_iter().for_each(|place| round.pick(place, self.reason(), None));
+        let (mut random, is_open) = (Random::new(round.fresh_seed()), |row| round.is_open(&Place::Row(row)));
+        let drawn = pool.first_open(random.shuffled(pool.whole_rows()), count, is_open);
+        drawn.into_iter().for_each(|row| round.pick(Place::Row(row), self.reason(), None));
         Ok(())
     }
 }

@@ -61,7 +61,7 @@ impl<S: Score> Batcher for Greedy<S> {
             supposed.extend(
                 round
                     .waiting()
-                    .last()
+                    .next_back()
                     .map(|place| (round.domain.sites([place]), 0..goal.level_of(place) + 1)),
             );
         }

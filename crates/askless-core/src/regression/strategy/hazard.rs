@@ -102,7 +102,7 @@ impl Hazard {
             let evidence = (between as f64 + 0.5).ln() + PER_FAILURE * held.len() as f64;
             Some((evidence, held, Hypothesis { shape, inner, outer }))
         };
-        let mut drawn: Vec<_> = (0..SHAPES).into_par_iter().filter_map(draw).collect();
+        let drawn: Vec<_> = (0..SHAPES).into_par_iter().filter_map(draw).collect();
         let mut votes: Vec<Vec<(usize, f64)>> = vec![Vec::new(); failures.len()];
         for (index, (evidence, held, _)) in drawn.iter().enumerate() {
             held.iter().for_each(|&failure| votes[failure].push((index, *evidence)));
@@ -112,7 +112,7 @@ impl Hazard {
         used.sort_unstable();
         used.dedup();
         votes.iter_mut().flatten().for_each(|vote| vote.0 = used.partition_point(|&index| index < vote.0));
-        let hypotheses = drawn.drain(..).enumerate().filter(|(index, _)| used.binary_search(index).is_ok());
+        let hypotheses = drawn.into_iter().enumerate().filter(|(index, _)| used.binary_search(index).is_ok());
         let failed = failures.len() as f64 / (failures.len() + successes.len()) as f64;
         let caution = CAUTION.0 + CAUTION.1 * failed.min(0.2);
         Self {
@@ -125,6 +125,10 @@ impl Hazard {
 
     /// The chance that a run at each site fails.
     pub fn risks(&self, sites: &Sites) -> Vec<f64> {
+        if self.votes.is_empty() { vec![0.0; sites.len()] } else { sites.map_tiles(|some| self.vote(some)) }
+    }
+
+    fn vote(&self, sites: &Sites) -> Vec<f64> {
         let inside = |Hypothesis { shape, inner, outer }: &Hypothesis| -> Vec<f64> {
             let heights = shape.heights(&self.axes, sites).into_iter();
             heights.map(|height| ((outer - height) / (outer - inner)).clamp(0.0, 1.0)).collect()

@@ -35,14 +35,17 @@ impl Batcher for Hits {
             |sites: &Sites| surrogate.values(sites).into_iter().map(|value| self.side * value).collect();
         let Candidates { places, sites, safety, .. } = Candidates::promising(round, count, &promise)?;
         // In standard deviations, which still rank places whose chances all round to 0 or 1.
-        let mut leads = vec![0.0; places.len()];
-        for member in &surrogate.members {
-            let (outlook, level) = (member.posterior.at(&sites), member.warp.apply(threshold));
-            for (at, lead) in leads.iter_mut().enumerate() {
-                let deviation = (outlook.variance[at] + outlook.noise[at]).sqrt();
-                *lead += member.weight * self.side * (outlook.mean[at] - level) / deviation;
+        let leads = sites.map_tiles(|sites| {
+            let mut leads = vec![0.0; sites.len()];
+            for member in &surrogate.members {
+                let (outlook, level) = (member.posterior.at(sites), member.warp.apply(threshold));
+                for (at, lead) in leads.iter_mut().enumerate() {
+                    let deviation = (outlook.variance[at] + outlook.noise[at]).sqrt();
+                    *lead += member.weight * self.side * (outlook.mean[at] - level) / deviation;
+                }
             }
-        }
+            leads
+        });
         let rated = leads.into_iter().zip(safety).map(|(lead, safety)| (normal_below(lead) * safety, lead));
         let mut ranked: Vec<_> = rated.zip(places).collect();
         ranked.sort_by(|(a, _), (b, _)| b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)));

@@ -9,13 +9,16 @@ pub(crate) mod hits;
 pub(crate) mod lcmd;
 mod levels;
 pub(crate) mod optimum;
+mod output;
 mod round;
+mod rows;
 pub(crate) mod score;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub(crate) use round::{Output, Round};
+pub(crate) use output::Output;
+pub(crate) use round::Round;
 
 use super::Aim;
 use super::domain::Domain;
@@ -30,6 +33,8 @@ use score::level_set::LevelSet;
 
 /// The most questions in one round.
 const MOST_QUESTIONS: usize = 1 << 20;
+/// The most questions that a model chooses from one set of candidates, which bounds the memory.
+const MOST_AT_ONCE: usize = 6000;
 /// A larger batch is left to LCMD by `auto`.
 const LARGE: usize = 128;
 
@@ -179,7 +184,8 @@ impl Strategy {
             };
             while round.picked() < goal {
                 let before = round.picked();
-                batcher.choose(round, goal - before)?;
+                let most = if need.is_for_a_model() { MOST_AT_ONCE } else { usize::MAX };
+                batcher.choose(round, most.min(goal - before))?;
                 if round.picked() == before {
                     return Ok(());
                 }

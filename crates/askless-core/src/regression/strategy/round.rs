@@ -5,71 +5,18 @@ use std::ops::Range;
 
 use super::candidates::Candidates;
 use super::hazard::{self, Hazard};
-use super::levels::TOP_START;
+use super::output::Output;
 use crate::numeric::{mix, moments};
 use crate::regression::domain::{Domain, Sites};
-use crate::regression::fit::Answers;
-use crate::regression::model::Warp;
-use crate::regression::surrogate::Surrogate;
-use crate::regression::{Aim, Goal, Place, Progress, Question};
+use crate::regression::{Aim, Place, Progress, Question};
 use crate::{Interrupt, Result};
 
-/// The answers that the start gives. Even a rough model then spreads questions better than a design does.
-const START: usize = 4;
 /// The most answers of each kind that are supposed: the latest.
 pub(super) const MOST_SUPPOSED: usize = 256;
+/// The usual costs are those at so many of the first answers.
+const PRICED: usize = 16;
 /// No answer is taken to cost less than this share of the usual, so that free ones cannot crowd out all others.
 const LEAST_COST: f64 = 0.01;
-
-/// An output whose surrogate can guide the questions. Its values are multiplied by its aim's sign.
-pub(crate) struct Output<'a> {
-    pub surrogate: &'a Surrogate,
-    /// Its position among the goal's aims.
-    pub index: usize,
-    pub aim: Aim,
-    /// The standard deviation of its answers, and the straight warp that standardises them.
-    pub spread: f64,
-    pub scale: Warp,
-    /// The positions of the answers left out.
-    pub wild: Vec<usize>,
-}
-
-impl<'a> Output<'a> {
-    /// Whether the space-filling start has given enough to model.
-    pub(in crate::regression) fn is_ready(answers: &Answers<'_>, goal: &Goal) -> bool {
-        let least = if answers.lower.is_some() { TOP_START } else { START };
-        answers.level == goal.top() && answers.data.len() >= least && answers.data.varies()
-    }
-
-    pub(in crate::regression) fn new(
-        surrogate: &'a Surrogate,
-        index: usize,
-        aim: Aim,
-        answers: &Answers<'_>,
-    ) -> Self {
-        let values = &answers.data.values;
-        Self {
-            surrogate,
-            index,
-            aim,
-            spread: moments(values).1,
-            scale: Warp::new(values, 0.0),
-            wild: answers.wild.clone(),
-        }
-    }
-
-    /// An amount in its standard deviations, rounded so that other units give the same bits.
-    pub fn relative(&self, amount: f64) -> f64 {
-        f64::from((amount / self.spread) as f32)
-    }
-
-    /// The standard deviation of an answer's noise at one site.
-    pub fn noise(&self, site: &Sites) -> f64 {
-        let member = &self.surrogate.members[0];
-        let outlook = member.posterior.at(site);
-        outlook.noise[0].sqrt() * member.warp.unit(outlook.mean[0])
-    }
-}
 
 /// The state in which a batch is chosen.
 pub(crate) struct Round<'a> {
@@ -128,7 +75,7 @@ impl<'a> Round<'a> {
             round.usual_costs.fill(1.0);
         } else {
             let places: Vec<Place> =
-                progress.answered().take(START * START).cloned().chain(domain.any_place()).collect();
+                progress.answered().take(PRICED).cloned().chain(domain.any_place()).collect();
             let costs = round.costs(&places, &domain.sites(&places))?;
             round.usual_costs =
                 costs.into_iter().map(|costs| costs.map_or(1.0, |costs| moments(&costs).0)).collect();

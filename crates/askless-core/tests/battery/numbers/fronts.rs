@@ -82,3 +82,12 @@ fn three_objectives_are_exact_and_eight_are_scalarised() {
         );
     }
 }
+
+#[test]
+fn the_interval_of_an_exact_front_allows_for_its_gaps() {
+    let mut study = Study::new(space(&[UNIT; 2]), "auto", "auto", Goal::new(vec![WITHIN_ONE; 2]), 0);
+    study.run_outputs(6, 4, |x, _| trade(x));
+    let predicted = study.learner.predicted(&study.progress, 1).unwrap().unwrap();
+    let [_, low, high] = predicted.front.unwrap().hypervolume;
+    assert!((low..high).contains(&(2.0 / 3.0)) && high - low < 0.04, "{low} {high}");
+}

@@ -126,3 +126,11 @@ fn more_answers_than_an_exact_process_takes_still_rank_the_rest() {
     let asked = library.told("auto", Aim::Least { worst: None }, 5200).ask(16);
     assert!(library.ranks(&asked).iter().all(|&rank| rank < 560));
 }
+
+#[test]
+fn a_library_too_large_to_rate_whole_still_gives_its_best() {
+    let library = Library::new(60_000);
+    let asked = library.told("auto", Aim::Least { worst: None }, 1500).ask(48);
+    let found = library.ranks(&asked).into_iter().filter(|&rank| rank < 100).count();
+    assert!(found >= 40, "{found} of 48");
+}

@@ -4,6 +4,7 @@ mod every_method;
 mod faults;
 mod fidelities;
 mod fronts;
+mod large;
 mod libraries;
 mod models;
 mod optima;

@@ -189,3 +189,15 @@ fn runs_that_fail_beside_the_optimum_are_avoided() {
     let asked = study.run(40, 1, |x| if x[0] > 0.67 { f64::NAN } else { bowl(x) });
     assert!(study.progress.failed.len() <= 5 && least(&asked, bowl) < 1e-4, "{:?}", study.progress.failed);
 }
+
+#[test]
+fn the_start_of_a_mixture_does_not_pile_up_on_an_inequality() {
+    let constraints = vec![
+        constraint(Relation::Equal, |x| x[0] + x[1] + x[2] - 1.0),
+        constraint(Relation::AtMost, |x| x[1] - x[2]),
+    ];
+    let goal = Goal { constraints, ..Goal::new(vec![LEAST]) };
+    let asked = Study::new(space(&[UNIT; 3]), "auto", "auto", goal, 0).ask(40);
+    let on_edge = asked.iter().filter(|x| x[2] - x[1] < 1e-3).count();
+    assert!(on_edge <= 2 && asked.iter().all(|x| x[1] <= x[2]), "{on_edge} of 40");
+}

@@ -98,6 +98,9 @@ impl Kernel {
 
     pub fn matrix(&self, pairs: Pairs<'_>) -> Mat<f64> {
         let mut matrix = Mat::zeros(pairs.rows.len(), pairs.columns.len());
+        if pairs.rows.len() == 0 {
+            return matrix;
+        }
         let mut terms: Vec<Evaluator> = self.terms.iter().map(Evaluator::new).collect();
         pairs.for_each_batch(&self.axes, |batch| {
             let mut sums = [self.constant; PAIRS];

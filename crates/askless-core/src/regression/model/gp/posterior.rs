@@ -14,7 +14,7 @@ use super::tuned::Tuned;
 use crate::numeric::{InverseFactor, eigen, inner};
 use crate::regression::domain::Sites;
 use crate::regression::model::low_rank::pulled_features;
-use crate::regression::model::{Data, Member, Outlook, Posterior, Pull};
+use crate::regression::model::{Data, Description, Member, Outlook, Posterior, Pull};
 use crate::{Error, Result};
 
 /// With more answers than this, it uses inducing points.
@@ -42,8 +42,11 @@ impl Tuned {
         let inducing =
             inducing.or((data.len() > EXACT).then_some(INDUCING)).filter(|&most| most < data.len());
         let process = Process::new(self, data, inducing)?;
-        let note = inducing.map(|_| format!(" on {} inducing points", process.centres.len()));
-        let description = self.describe() + &note.unwrap_or_default();
+        let description = Description {
+            kind: "a Gaussian process".into(),
+            form: Some(self.form()),
+            inducing: inducing.map(|_| process.centres.len()),
+        };
         Ok(Member { weight, warp: self.warp, posterior: Box::new(process), description })
     }
 }
@@ -132,8 +135,12 @@ fn spread_out(data: &Data<'_>, count: usize) -> Vec<usize> {
 
 impl Posterior for Process {
     fn mean(&self, sites: &Sites) -> Vec<f64> {
-        let cross = self.tuned.kernel.matrix(Pairs::between(&self.centres, &self.tuned.kernel.placed(sites)));
-        (cross.transpose() * &self.alpha).iter().copied().collect()
+        let kernel = &self.tuned.kernel;
+        let part = |sites: &Sites| {
+            let cross = kernel.matrix(Pairs::between(&self.centres, &kernel.placed(sites)));
+            (cross.transpose() * &self.alpha).iter().copied().collect()
+        };
+        sites.map_tiles(part)
     }
 
     fn at(&self, sites: &Sites) -> Outlook {
@@ -166,10 +173,15 @@ impl Posterior for Process {
         let explained = self.whiten(pulled_features(outlook, pull).as_ref(), true);
         let weights: Vec<f64> =
             self.alpha.iter().zip(explained.col(0).iter()).map(|(a, e)| pull.mean * a - e).collect();
-        let (own, (placed, direction)) = ([2.0 * pull.variance], kernel.place(site, |bent| bent.by_value));
+        // Only a window makes the prior variance depend on the site.
+        let own = [if kernel.window.is_some() { 2.0 * pull.variance } else { 0.0 }];
+        let (placed, direction) = kernel.place(site, |bent| bent.by_value);
         let others = pull.others.map(|(other, weights)| (&other.placed, weights));
         let mut gradient = vec![0.0; kernel.axes.len()];
         for (rows, weights) in [(&self.centres, &weights[..]), (&placed, &own)].into_iter().chain(others) {
+            if weights.iter().all(|&weight| weight == 0.0) {
+                continue;
+            }
             let pairs = Pairs { direction: Some(&direction), ..Pairs::between(rows, &placed) };
             kernel.differentiate(
                 pairs,

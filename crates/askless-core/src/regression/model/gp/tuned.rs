@@ -117,7 +117,8 @@ impl Tuned {
         self.warp = Warp::new(&data.values, self.warp.bend);
     }
 
-    pub fn describe(&self) -> String {
+    /// Its kernel, warps and noise, in plain words.
+    pub fn form(&self) -> String {
         let mut names: Vec<String> = self.kernel.terms.iter().map(Term::name).collect();
         names
             .last_mut()
@@ -135,7 +136,7 @@ impl Tuned {
             (!self.surface.slopes.is_empty(), ", varying noise"),
         ];
         let notes: String = notes.iter().filter(|note| note.0).map(|note| note.1).collect();
-        format!("a Gaussian process ({} kernel{notes})", names.join(" + "))
+        format!("{} kernel{notes}", names.join(" + "))
     }
 }
 

@@ -9,11 +9,11 @@
 
 use super::scene::{Normal, Scene};
 use super::{Judge, Rule, Situation};
-use crate::Result;
 use crate::catalogue::Settings;
 use crate::numeric::{improvement, log_improvement};
 use crate::regression::model::Warp;
 use crate::regression::pareto::{Boxes, EXACT_OBJECTIVES};
+use crate::{Pool, Result};
 
 /// A smaller sum may have lost terms to underflow.
 const TINY: f64 = 1e-200;
@@ -66,7 +66,7 @@ fn slack(Situation { round, scene, record, .. }: &Situation<'_>) -> f64 {
     let mut values: Vec<f64> =
         record.results.iter().filter(|_| scene.objectives == 1).map(|result| result[0]).collect();
     values.sort_unstable_by(f64::total_cmp);
-    let few = (values.len() / FEW.0).min(round.domain.size().unwrap_or(0) / FEW.1);
+    let few = (values.len() / FEW.0).min(round.domain.pool().map_or(0, Pool::whole_rows) / FEW.1);
     values.get(few).map_or(0.0, |last| scene.forecasts[0].output.relative(last - values[0]))
 }
 

@@ -136,7 +136,8 @@ fn choose(rule: &dyn Rule, round: &mut Round<'_>, count: usize) -> Result<()> {
     let mut field = Field::new(round, &scene, &record, count)?;
     let is_steady = !rule.heeds_doubt() && round.domain.space().is_none() && scene.forecasts.len() == 1;
     let in_turn = count <= MOST_IN_TURN && !is_steady;
-    let mut supposed = round.supposed();
+    let is_unmoved = is_steady && round.domain.goal.fidelities == 1;
+    let mut supposed = if is_unmoved { Vec::new() } else { round.supposed() };
     let (goal, reason) = (round.picked() + count, rule.reason(scene.objectives));
     while round.picked() < goal {
         for (site, levels) in supposed.drain(..) {
@@ -152,7 +153,8 @@ fn choose(rule: &dyn Rule, round: &mut Round<'_>, count: usize) -> Result<()> {
                 round.pick(place, reason, Some(rule.score(rating)));
             }
         }
-        let Some(place) = round.waiting().last().filter(|_| round.picked() == wanted && wanted < goal) else {
+        let Some(place) = round.waiting().next_back().filter(|_| round.picked() == wanted && wanted < goal)
+        else {
             break;
         };
         let level = round.domain.goal.level_of(place);

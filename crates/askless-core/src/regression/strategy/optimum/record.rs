@@ -8,6 +8,9 @@ use crate::numeric::Random;
 use crate::regression::strategy::Round;
 use crate::regression::{Place, pareto};
 
+/// Places are predicted this many at a time.
+const CHUNK: usize = 4096;
+
 pub(crate) struct Record {
     /// The objectives of each feasible place tried at the top fidelity, in their own units.
     pub results: Vec<Vec<f64>>,
@@ -30,7 +33,7 @@ impl Record {
 
     /// Takes in more places of the top fidelity.
     pub fn add(&mut self, round: &Round<'_>, scene: &Scene<'_>, places: Vec<&Place>) {
-        for places in places.chunks(crate::Tile::ROWS) {
+        for places in places.chunks(CHUNK) {
             let means = scene.means(&round.domain.sites(places.iter().copied()));
             for (means, &place) in means.iter().zip(places).filter(|(means, _)| scene.is_feasible(means)) {
                 self.results.push(means[..scene.objectives].to_vec());

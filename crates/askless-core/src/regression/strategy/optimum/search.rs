@@ -14,7 +14,7 @@ use crate::numeric::{Random, Search};
 use crate::regression::domain::Sites;
 use crate::regression::strategy::Round;
 use crate::regression::strategy::candidates::Candidates;
-use crate::regression::{Place, Space};
+use crate::regression::{Aim, Input, Place, Space, pareto};
 
 /// Candidates drawn around the best results, and from how many of those.
 const NEARBY: (usize, usize) = (128, 5);
@@ -54,12 +54,7 @@ impl Field {
         };
         let drawn = (!complete).then_some(places.len());
         if let Some(space) = round.domain.space().filter(|_| !complete && scene.objectives > 0) {
-            let mut order = record.front.clone();
-            if scene.objectives == 1 {
-                order = (0..record.results.len()).collect();
-                order.sort_by(|&a, &b| record.results[a][0].total_cmp(&record.results[b][0]));
-                order.truncate(NEARBY.1);
-            }
+            let order = pareto::leaders(&record.results, NEARBY.1);
             let (mut random, centres) = (
                 Random::new(round.fresh_seed()),
                 round.domain.sites(order.iter().map(|&at| &record.places[at])),
@@ -199,14 +194,14 @@ fn promise(scene: &Scene<'_>, front: &[Vec<f64>], means: &[f64]) -> f64 {
     let lead = |point: &Vec<f64>| {
         (0..point.len()).map(|at| scaled(at, point[at] - means[at])).fold(f64::MIN, f64::max)
     };
-    let is_limit = |at: &usize| scene.forecasts[*at].output.aim == crate::regression::Aim::Limit;
+    let is_limit = |at: &usize| scene.forecasts[*at].output.aim == Aim::Limit;
     let breach: f64 = (0..means.len()).filter(is_limit).map(|at| scaled(at, means[at]).max(0.0)).sum();
     front.iter().map(lead).reduce(f64::min).unwrap_or(0.0) - 3.0 * breach
 }
 
 /// A point about `step` from some coordinates. Now and then a category changes, or an input moves one step.
 fn shaken(round: &Round<'_>, space: &Space, centre: &[f64], step: f64, random: &mut Random) -> Option<Place> {
-    let shake = |(input, &at): (&crate::regression::Input, &f64)| {
+    let shake = |(input, &at): (&Input, &f64)| {
         let (jumps, noise) = (random.below(centre.len() + 1) == 0, random.normal());
         match input.levels().filter(|_| jumps) {
             Some(levels) if input.range().is_none() => random.below(levels as usize) as f64,
