@@ -16,7 +16,7 @@ use crate::{Error, Result};
 #[serde(default, deny_unknown_fields)]
 struct Keys {
     classify: Option<String>,
-    classes: Vec<String>,
+    classes: Option<Value>,
     find: Option<String>,
     regress: Option<Value>,
     threshold: InOrder<f64>,
@@ -43,7 +43,7 @@ struct Keys {
     recall: Option<Value>,
     confidence: Option<Value>,
     id: Option<String>,
-    ignore: Vec<String>,
+    ignore: Option<Value>,
     embed: Option<Value>,
     images: Option<String>,
     model: Option<String>,
@@ -74,6 +74,14 @@ fn flags(value: Option<&Value>) -> Vec<String> {
     }
 }
 
+/// A table that a setting names: one that `init` has kept, or the user's own file.
+fn table(project: &Path, file: &str) -> Result<Table> {
+    match file {
+        Folder::TEST | Folder::REGION => Ok(askless_data::open_parts(file, &[project.join(file)])?),
+        _ => crate::read(project.join(file)),
+    }
+}
+
 impl Keys {
     fn into_settings(self, project: &Path) -> Result<Settings> {
         let input = |(name, values): (String, Value)| match &values {
@@ -85,7 +93,7 @@ impl Keys {
             Some(Value::Table(parts)) => Region::Inputs(
                 parts.iter().map(|(name, part)| (name.clone(), flags(Some(part)).join(","))).collect(),
             ),
-            file => crate::read(project.join(flags(file.as_ref()).concat()))
+            file => table(project, &flags(file.as_ref()).concat())
                 .map(Region::Table)
                 .map_err(|error| Error::mismatch("region", error))?,
         };
@@ -128,7 +136,7 @@ impl Keys {
             cost: self.cost.as_ref().map(|cost| flags(Some(cost)).join(",").as_str().into()),
             value: self.value.as_deref().map(Into::into),
             classify: self.classify,
-            classes: self.classes,
+            classes: flags(self.classes.as_ref()),
             find: self.find.as_deref().map(str::parse).transpose()?,
             regress: flags(self.regress.as_ref()),
             threshold: in_order(self.threshold),
@@ -140,11 +148,11 @@ impl Keys {
             stop,
             test: self
                 .test
-                .map(|file| crate::read(project.join(file)))
+                .map(|file| table(project, &file))
                 .transpose()
                 .map_err(|error| Error::mismatch("test", error))?,
             id: self.id,
-            ignore: self.ignore,
+            ignore: flags(self.ignore.as_ref()),
             columns: self.columns,
             embed: flags(self.embed.as_ref()).into_iter().map(located).collect(),
             images: self.images.map(|folder| project.join(folder)),
