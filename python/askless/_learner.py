@@ -169,7 +169,7 @@ class Learner(Answering, Results):
         numbers.update(embed=embed, images=images, stream=stream, share=share)
         settings = _keywords.settings(
             classify, labels, classes, id, ignore, columns, seed, find=find, rules=rules, **numbers
-        )
+        ).spilling_to(path)
         if for_ is not None:
             settings = settings.within(_kinds.load(for_, "the rows to predict", settings).table)
         if test is not None:

@@ -20,6 +20,7 @@ pub fn init(arguments: Init, files: Files) -> Outcome {
     settings.strategy = arguments.strategy.as_str().into();
     settings.stop = arguments.stop.into_rules()?;
     arguments.finish.add_to(&mut settings, files)?;
+    settings.scratch = Some(arguments.project.clone());
     let pool = arguments.pool.map(|pool| read(files, &settings, &pool)).transpose()?;
     let mut learner = Learner::init(&arguments.project, pool.as_ref(), settings)?;
     say_notes(learner.notes());
@@ -189,9 +190,9 @@ pub fn predict(project: &Path, file: &Path, output: &Path, files: Files) -> Outc
     let mut learner = Learner::open(project)?;
     learner.check_sheet_path(output)?;
     let rows = read(files, learner.settings(), file)?;
-    let predictions = learner.predict(&rows)?;
-    say_notes(&[learner.notes(), predictions.notes()].concat());
-    Ok(files.write(&predictions.beside(&rows)?, output)?)
+    let table = learner.predict_table(&rows)?;
+    say_notes(learner.notes());
+    Ok(files.write(&table, output)?)
 }
 
 pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcome {

@@ -8,6 +8,8 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgb, RgbImage}
 
 /// The largest file that is taken for an image. The decoder has a limit of its own, 512 MiB unpacked.
 const FILE_BYTES: u64 = 256 << 20;
+/// The most pixels in an image. The largest camera sensors have as many.
+const PIXELS: u64 = 160_000_000;
 /// The longer side of an image that is made for a browser.
 const SHOWN: u32 = 1600;
 
@@ -74,10 +76,7 @@ impl Image {
     /// The image upright, with anything transparent laid on white.
     pub(crate) fn decode(&self) -> Read<RgbImage> {
         match self {
-            Self::File(path) => upright(&contents(path)?).map(opaque).map_err(|error| match error {
-                image::ImageError::Unsupported(_) => "it is not JPEG, PNG, GIF, WebP, BMP or TIFF".into(),
-                other => other.to_string(),
-            }),
+            Self::File(path) => upright(&contents(path)?).map(opaque),
             Self::Pixels(Pixels { side, values }) => {
                 RgbImage::from_raw(*side, *side, values.concat()).ok_or("it has too few pixels".into())
             }
@@ -104,11 +103,25 @@ fn contents(path: &Path) -> Read<Vec<u8>> {
     }
 }
 
-fn upright(bytes: &[u8]) -> image::ImageResult<DynamicImage> {
-    let mut decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?.into_decoder()?;
-    image::Limits::default().reserve(decoder.total_bytes())?;
+/// The size is known from the header, before any pixel is unpacked.
+fn upright(bytes: &[u8]) -> Read<DynamicImage> {
+    let cause = |error| match error {
+        image::ImageError::Unsupported(_) => "it is not JPEG, PNG, GIF, WebP, BMP or TIFF".into(),
+        other => other.to_string(),
+    };
+    let reader =
+        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
+    let mut decoder = reader.into_decoder().map_err(cause)?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > PIXELS {
+        return Err(format!(
+            "it has {width} x {height} pixels, more than the limit of {} million",
+            PIXELS / 1_000_000
+        ));
+    }
+    image::Limits::default().reserve(decoder.total_bytes()).map_err(cause)?;
     let orientation = decoder.orientation();
-    let mut image = DynamicImage::from_decoder(decoder)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(cause)?;
     if let Ok(orientation) = orientation {
         image.apply_orientation(orientation);
     }

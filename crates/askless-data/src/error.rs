@@ -56,6 +56,11 @@ pub enum Error {
     StrayQuote { place: Place },
     #[error("{place}: this cell is longer than the limit of {} MiB", crate::limits::CELL_BYTES >> 20)]
     LongCell { place: Place },
+    #[error(
+        "{place}: this row is longer than the limit of {} MiB; look for a stray quotation mark",
+        crate::limits::ROW_BYTES >> 20
+    )]
+    LongRow { place: Place },
     #[error("{file} has more than the limit of {limit} {unit}")]
     TooLarge { file: String, limit: usize, unit: &'static str },
     #[error("{file}: {problem}")]
@@ -101,9 +106,11 @@ impl Error {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    /// A failure to read or write this file.
+    /// A failure to read or write this file, unless it only carries an error of this crate's.
     pub fn io(path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Io { path: path.as_ref().to_owned(), cause }
+        move |cause| {
+            cause.downcast().unwrap_or_else(|cause| Self::Io { path: path.as_ref().to_owned(), cause })
+        }
     }
 
     pub(crate) fn unreadable(file: &str, format: &'static str, cause: impl fmt::Display) -> Self {

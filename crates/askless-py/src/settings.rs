@@ -166,6 +166,13 @@ impl Settings {
         Self(settings)
     }
 
+    /// The settings under which large tables are kept on the disk of this folder.
+    fn spilling_to(&self, folder: Option<PathBuf>) -> Self {
+        let mut settings = self.0.clone();
+        settings.scratch = folder;
+        Self(settings)
+    }
+
     fn read(&self, py: Python<'_>, path: PathBuf) -> PyResult<Table> {
         brief(py, || Files::default().read(&path, Some(&self.0))).map(Table)
     }

@@ -16,12 +16,12 @@ pub(crate) struct Encoding {
 impl Encoding {
     /// Learns how to read a pool's columns, and reads them. What the user should hear of joins `notes`.
     pub fn fit(rows: &Table, settings: &Settings, notes: &mut Vec<String>) -> Result<Self> {
-        let Settings { mut embed, images, interrupt, .. } = settings.clone();
+        let Settings { mut embed, images, interrupt, scratch, .. } = settings.clone();
         // The caller's own model is likely to read texts and images itself.
         if embed.is_empty() && settings.model.is_custom() {
             embed.push("none".into());
         }
-        let options = EncodeOptions { embed, images, interrupt, scratch: None };
+        let options = EncodeOptions { embed, images, interrupt, scratch };
         let (mut encoder, encoded) =
             Encoder::fit_with(rows, &settings.roles(rows), &[settings.id_column()], &options)?;
         if settings.stream {
@@ -52,8 +52,22 @@ pub(crate) fn encode(
     custom: bool,
     interrupt: &Interrupt,
 ) -> Result<Encoded> {
-    let options = EncodeOptions { interrupt: interrupt.clone(), ..EncodeOptions::default() };
-    let Encoded { features, notes } = encoder.encode_with(rows, &options)?;
+    encode_with(encoder, rows, custom, &EncodeOptions { interrupt: interrupt.clone(), ..Default::default() })
+}
+
+/// The same for a project's model, and for any number of rows.
+pub(crate) fn encode_rows(encoder: &Encoder, rows: &Table, settings: &Settings) -> Result<Encoded> {
+    let (interrupt, scratch) = (settings.interrupt.clone(), settings.scratch.clone());
+    encode_with(
+        encoder,
+        rows,
+        settings.model.is_custom(),
+        &EncodeOptions { interrupt, scratch, ..Default::default() },
+    )
+}
+
+fn encode_with(encoder: &Encoder, rows: &Table, custom: bool, options: &EncodeOptions) -> Result<Encoded> {
+    let Encoded { features, notes } = encoder.encode_with(rows, options)?;
     Ok(Encoded { features: with_rows(features, encoder, rows, custom)?, notes })
 }
 

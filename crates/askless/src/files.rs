@@ -26,7 +26,8 @@ pub struct Files {
 }
 
 impl Files {
-    /// Reads a table. The columns that `settings` name help to find a header below a title.
+    /// Reads a table. The columns that `settings` name help to find a header below a title, and a large table
+    /// goes to their [`scratch`](Settings::scratch) folder.
     pub fn read(self, path: &Path, settings: Option<&Settings>) -> Result<Table> {
         in_threads(|| Ok(askless_data::read(path, &self.options(settings))?))
     }
@@ -47,6 +48,8 @@ impl Files {
             expected: settings.map(names).unwrap_or_default(),
             answer: settings.and_then(|settings| settings.outputs().first().map(ToString::to_string)),
             sheet: None,
+            scratch: settings.and_then(|settings| settings.scratch.clone()),
+            apart: settings.map(Settings::columns_apart).unwrap_or_default(),
         }
     }
 

@@ -1,72 +1,89 @@
 //! Ids, the only way in which rows are named outside the library.
 
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
 use askless_core::RowId;
-use askless_data::{Place, Table, composed};
-use rayon::prelude::*;
+use askless_data::{Place, SortedKeys, Table, composed};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::project::Cache;
-use crate::{Error, Result};
+use crate::{Error, Result, Settings};
 
-const CACHED: &str = "ids";
+/// Rows whose ids are read at a time.
+const BAND: usize = 1 << 16;
+
+/// Of the rows that share a hash, so many are compared. Different ids do not come near it.
+const COMPARED: usize = 1 << 10;
 
 /// Finds a pool's rows by id without reading its whole id column. Spaces around an id do not count, nor
 /// does its Unicode form.
 pub(crate) struct Ids {
     pool: Table,
-    /// The id column, and for each row 32 bits of its id's hash above its position, sorted.
-    index: Option<(usize, Vec<u64>)>,
+    index: Option<Index>,
+}
+
+/// For each row a key: 32 bits of its id's hash above its position.
+struct Index {
+    column: usize,
+    keys: SortedKeys,
+    /// Those of the rows that a stream has kept since, sorted too.
+    later: Vec<u64>,
 }
 
 impl Ids {
-    /// Indexes `column`. Empty and repeated ids are refused, and `place` says where their rows stand.
-    pub fn new(pool: &Table, column: Option<&str>, place: impl Fn(usize) -> Place) -> Result<Self> {
-        let column = column.map(|name| pool.require(name)).transpose()?;
-        let index = column.map(|column| index(pool, column, place).map(|keys| (column, keys))).transpose()?;
-        Ok(Self { pool: pool.clone(), index })
+    /// Indexes the settings' id column. Empty and repeated ids are refused, and `place` says where their rows stand.
+    pub fn new(pool: &Table, settings: &Settings, place: impl Fn(usize) -> Place) -> Result<Self> {
+        let index = |name: &str| {
+            let column = pool.require(name)?;
+            let keys = distinct_keys(&pool.select(&[column])?, settings.scratch.as_deref(), &place)?;
+            Result::Ok(Index { column, keys, later: Vec::new() })
+        };
+        Ok(Self { pool: pool.clone(), index: settings.id.as_deref().map(index).transpose()? })
     }
 
     /// Takes the index from the cache, or makes and stores it.
-    pub fn cached(pool: &Table, column: Option<&str>, cache: &Cache) -> Result<Self> {
-        if let Some(column) = column.and_then(|name| pool.find(name))
-            && let Some(bytes) = cache.keyed(&column).read(CACHED)
+    pub fn cached(pool: &Table, settings: &Settings, cache: &Cache) -> Result<Self> {
+        if let Some(column) = settings.id.as_deref().and_then(|name| pool.find(name))
+            && let Some(keys) = cache.keyed(&column).read_ids()
         {
-            let keys = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
-            return Ok(Self { pool: pool.clone(), index: Some((column, keys)) });
+            return Ok(Self { pool: pool.clone(), index: Some(Index { column, keys, later: Vec::new() }) });
         }
-        Self::new(pool, column, |row| pool.place(row)).inspect(|ids| ids.store(cache))
+        Self::new(pool, settings, |row| pool.place(row)).inspect(|ids| ids.store(cache))
     }
 
     /// The index of a pool that has more rows now, whose ids are known to be new.
     pub fn grown(mut self, pool: &Table) -> Result<Self> {
-        if let Some((column, keys)) = &mut self.index {
-            let added = Vec::from_iter(self.pool.rows()..pool.rows());
-            keys.extend(pool.take(&added)?.text(*column)?.iter().zip(added).map(|(id, row)| key(id, row)));
+        if let Some(Index { column, later, .. }) = &mut self.index {
+            let added = self.pool.rows()..pool.rows();
+            later.extend(
+                pool.slice(added.clone())?.text(*column)?.iter().zip(added).map(|(id, row)| key(id, row)),
+            );
             // This sort merges what is in order already.
-            keys.sort();
+            later.sort();
         }
         Ok(Self { pool: pool.clone(), ..self })
     }
 
+    /// Stores an index that has not grown.
     pub fn store(&self, cache: &Cache) {
-        if let Some((column, keys)) = &self.index {
-            cache
-                .keyed(column)
-                .write(CACHED, || Some(keys.iter().flat_map(|key| key.to_le_bytes()).collect()));
+        if let Some(Index { column, keys, .. }) = &self.index {
+            cache.keyed(column).write_ids(keys);
         }
     }
 
     /// The ids of these rows.
     pub fn of(&self, rows: &[RowId]) -> Result<Vec<String>> {
-        let Some((column, _)) = self.index else {
+        let Some(Index { column, .. }) = self.index else {
             return Ok(rows.iter().map(|row| row.0.to_string()).collect());
         };
-        Ok(take(&self.pool, rows)?.text(column)?.iter().map(Into::into).collect())
+        Ok(take(&self.pool.select(&[column])?, rows)?.text(0)?.iter().map(Into::into).collect())
     }
 
     /// The row of each id, where there is one.
     pub fn find(&self, ids: &[&str]) -> Result<Vec<Option<RowId>>> {
-        let Some((_, keys)) = &self.index else {
+        let Some(Index { keys, later, .. }) = &self.index else {
             let position = |id: &str| id.parse().ok().filter(|row: &u32| row.to_string() == id).map(RowId);
             return Ok(ids
                 .iter()
@@ -75,8 +92,11 @@ impl Ids {
         };
         let same_hash = |(at, id): (usize, &&str)| {
             let first = key(id, 0);
-            let from = keys[keys.partition_point(|&key| key < first)..].iter();
-            from.take_while(move |&&key| key >> 32 == first >> 32).map(move |&key| (at, RowId(key as u32)))
+            [&**keys, later].into_iter().flat_map(move |keys| {
+                let from = keys[keys.partition_point(|&key| key < first)..].iter();
+                from.take_while(move |&&key| key >> 32 == first >> 32)
+                    .map(move |&key| (at, RowId(key as u32)))
+            })
         };
         let (places, rows): (Vec<_>, Vec<_>) = ids.iter().enumerate().flat_map(same_hash).unzip();
         let mut found = vec![None; ids.len()];
@@ -103,25 +123,44 @@ fn key(id: &str, row: usize) -> u64 {
     xxh3_64(composed(id.trim()).as_bytes()) << 32 | row as u64
 }
 
-fn index(pool: &Table, column: usize, place: impl Fn(usize) -> Place) -> Result<Vec<u64>> {
-    let text = pool.text(column)?;
-    let id = |key: u64| composed(text.get(key as u32 as usize).trim());
-    if let Some(row) = text.iter().position(|id| id.trim().is_empty()) {
-        return Err(Error::EmptyId { place: place(row), column: pool.name(column) });
+/// The keys of a table's one column, in which no cell may be empty or come twice.
+fn distinct_keys(ids: &Table, scratch: Option<&Path>, place: impl Fn(usize) -> Place) -> Result<SortedKeys> {
+    let keys = SortedKeys::new(ids.rows(), scratch, |rows: Range<usize>| {
+        let mut keys = Vec::with_capacity(rows.len());
+        for start in rows.clone().step_by(BAND) {
+            for (id, row) in ids.slice(start..rows.end.min(start + BAND))?.text(0)?.iter().zip(start..) {
+                if id.trim().is_empty() {
+                    return Err(Error::EmptyId { place: place(row), column: ids.name(0) });
+                }
+                keys.push(key(id, row));
+            }
+        }
+        Ok(keys)
+    })?;
+
+    let (mut earliest, mut suspects) = (None, Vec::new());
+    let mut runs = keys.chunk_by(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1).peekable();
+    while let Some(run) = runs.next() {
+        suspects.extend(run.iter().take(COMPARED));
+        if suspects.len() >= BAND || runs.peek().is_none() {
+            earliest = earliest.into_iter().chain(first_repeat(ids, &std::mem::take(&mut suspects))?).min();
+        }
     }
-    let mut keys: Vec<u64> = text.iter().enumerate().map(|(row, id)| key(id, row)).collect();
-    keys.par_sort_unstable();
-    let first_repeat = |run: &[u64]| {
-        (1..run.len()).find_map(|at| {
-            Some((run[at] as u32, *run[..at].iter().find(|&&key| id(key) == id(run[at]))? as u32))
-        })
-    };
-    match keys.chunk_by(|a, b| a >> 32 == b >> 32).filter_map(first_repeat).min() {
+    match earliest {
         None => Ok(keys),
-        Some((row, first)) => Err(Error::RepeatedId {
-            place: place(row as usize),
-            id: id(row.into()).into(),
-            first: Box::new(place(first as usize)),
-        }),
+        Some((row, first, id)) => {
+            Err(Error::RepeatedId { place: place(row), id, first: Box::new(place(first)) })
+        }
     }
+}
+
+/// Among the rows of some sorted keys: the first whose id has come before, the row where it did, and the id.
+fn first_repeat(ids: &Table, keys: &[u64]) -> Result<Option<(usize, usize, String)>> {
+    let rows: Vec<_> = keys.iter().map(|&key| key as u32 as usize).collect();
+    let (text, mut firsts) = (ids.take(&rows)?.text(0)?, HashMap::new());
+    let repeats = text.iter().zip(rows).filter_map(|(id, row)| {
+        let first = *firsts.entry(composed(id.trim())).or_insert(row);
+        (first != row).then(|| (row, first, composed(id.trim()).into_owned()))
+    });
+    Ok(repeats.min())
 }

@@ -20,7 +20,9 @@ pub(crate) struct Date {
 impl Date {
     pub fn parse(cell: &str) -> Option<Self> {
         const CERTAIN: [&str; 6] = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y"];
-        if let Some(certain) = days(cell, &CERTAIN) {
+        if let Some(narrow) = super::narrowed(cell) {
+            return Self::parse(&narrow);
+        } else if let Some(certain) = days(cell, &CERTAIN) {
             return Some(Self { day_first: Some(certain), month_first: Some(certain) });
         }
         let day_first = days(cell, &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"]);

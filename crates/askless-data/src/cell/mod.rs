@@ -17,6 +17,14 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
+/// A cell with ASCII in place of the full-width digits and signs of an East Asian keyboard, if it has any.
+fn narrowed(cell: &str) -> Option<String> {
+    let narrow =
+        |wide: char| char::from_u32(u32::from(wide).checked_sub(0xfee0)?).filter(char::is_ascii_graphic);
+    let has_any = !cell.is_ascii() && cell.chars().any(|character| narrow(character).is_some());
+    has_any.then(|| cell.chars().map(|character| narrow(character).unwrap_or(character)).collect())
+}
+
 /// Whether a cell says that its value is missing. This is for features only: `NA` is a valid id or class.
 pub fn is_blank(cell: &str) -> bool {
     let cell = cell.trim();

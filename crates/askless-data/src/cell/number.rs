@@ -28,6 +28,9 @@ pub(crate) fn parse(cell: &str, mark: Mark) -> Option<f64> {
     {
         return Some(value);
     }
+    if let Some(narrow) = super::narrowed(cell) {
+        return parse(&narrow, mark);
+    }
     let cell = cell.trim();
     spelled(cell, mark).or_else(|| cell.parse().ok()).or_else(|| spelled(cell, mark.other()))
 }
@@ -98,6 +101,7 @@ mod tests {
             ("1,234,567", 1_234_567.0),
             ("1,5E-03", 0.0015),
             ("1e3", 1000.0),
+            ("－１２．５", -12.5),
             ("\u{2212}5", -5.0),
             ("(5)", -5.0),
             ("5-", -5.0),

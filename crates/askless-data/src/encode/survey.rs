@@ -62,11 +62,8 @@ impl Request {
                 if as_it_is {
                     whole.into_iter().flatten().for_each(|&column| subjects[column] = None);
                 }
-                let sample = || {
-                    let columns =
-                        contents.iter().map(|&column| piece.single(column)).collect::<Result<_>>()?;
-                    Sample::of(&piece.rebuilt(columns), first_row, &sample::spread(self.rows, CONTENT_ROWS))
-                };
+                let rows = || sample::spread(self.rows, CONTENT_ROWS);
+                let sample = || Sample::of(&piece.select(contents)?, first_row, &rows());
                 let contents = (!contents.is_empty()).then(sample).transpose()?;
                 Found::Census { census: Census::of(piece, &subjects)?, as_it_is, contents }
             }

@@ -3,13 +3,13 @@
 use std::io::{ErrorKind, Read};
 
 use super::delimited::{Head, line_ends};
-use super::{ReadOptions, json, text};
+use super::text::Decoder;
+use super::windows::{Window, whole_lines};
+use super::{ReadOptions, json};
 use crate::{Error, Place, Result, Table, limits};
 
 /// The most that one read takes.
 const READ_BYTES: usize = 1 << 20;
-/// A row may be this long, so that a quotation mark that is never closed does not fill the memory.
-const ROW_BYTES: usize = 2 * limits::CELL_BYTES;
 
 /// An iterator over blocks of rows. Each holds the rows that have arrived, and none waits for more to come.
 ///
@@ -18,9 +18,10 @@ pub struct Feed<R> {
     source: String,
     reader: R,
     options: ReadOptions,
-    /// The start of a line.
+    /// The start of a letter.
     bytes: Vec<u8>,
-    /// Whole lines that have not been given yet, and the number of the first.
+    decoder: Decoder,
+    /// What has not been given yet, and the number of its first line.
     text: String,
     line: usize,
     format: Option<Format>,
@@ -30,7 +31,7 @@ pub struct Feed<R> {
 
 enum Format {
     Json,
-    Delimited(Head),
+    Delimited(Box<Head>),
 }
 
 impl<R: Read> Feed<R> {
@@ -42,6 +43,7 @@ impl<R: Read> Feed<R> {
             reader,
             options,
             bytes,
+            decoder: Decoder::new(source),
             text,
             line: 1,
             format: None,
@@ -53,8 +55,8 @@ impl<R: Read> Feed<R> {
     /// Waits for more to arrive.
     fn fill(&mut self) -> Result<()> {
         let held = self.bytes.len();
-        if held + self.text.len() > ROW_BYTES {
-            return Err(Error::LongCell { place: Place::Line(self.source.clone(), self.line) });
+        if held + self.text.len() > limits::ROW_BYTES {
+            return Err(Error::LongRow { place: Place::Line(self.source.clone(), self.line) });
         }
         self.bytes.resize(held + READ_BYTES, 0);
         let outcome = self.reader.read(&mut self.bytes[held..]);
@@ -63,40 +65,30 @@ impl<R: Read> Feed<R> {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
             outcome => self.has_ended = outcome.map_err(Error::io(&self.source))? == 0,
         }
-        // A carriage return at the very end may be the first half of a line's end.
-        let settled = self.bytes.strip_suffix(b"\r").unwrap_or(&self.bytes);
-        let whole = memchr::memrchr2(b'\n', b'\r', settled).map_or(0, |end| end + 1);
+        // The encoding cannot be told from the first byte of a letter.
+        let whole = self.bytes.iter().rposition(u8::is_ascii).map_or(0, |last| last + 1);
         let whole = if self.has_ended { self.bytes.len() } else { whole };
-        let (lines, note) =
-            text::decode(&self.source, &self.bytes[..whole]).map_err(|error| match error {
-                Error::NotText { place: Place::Line(source, line) } => {
-                    let before = self.line - 1 + line_ends(self.text.as_bytes()).count();
-                    Error::NotText { place: Place::Line(source, before + line) }
-                }
-                other => other,
-            })?;
-        self.text += &lines;
-        self.notes.extend(note);
+        let was_noted = self.decoder.note.is_some();
+        self.decoder.append(&self.bytes[..whole], self.has_ended, &mut self.text)?;
+        self.notes.extend(self.decoder.note.clone().filter(|_| !was_noted));
         self.bytes.drain(..whole);
         Ok(())
     }
 
     fn recognise(&mut self) -> Result<()> {
-        if self.format.is_some() || self.text.trim_start().is_empty() {
+        let text = whole_lines(&self.text, self.has_ended);
+        if self.format.is_some() || text.trim_start().is_empty() {
             return Ok(());
-        } else if self.text.trim_start().starts_with('{') {
+        } else if text.trim_start().starts_with('{') {
             self.format = Some(Format::Json);
-        } else if json::is_likely(&self.text) {
-            return Err(Error::unreadable(
-                &self.source,
-                "a stream",
-                "it is a JSON array; give one object a line",
-            ));
-        } else if let Some(mut head) = Head::find(&self.source, &self.text, self.has_ended, &self.options)? {
-            self.text.drain(..head.length);
-            self.line = head.line;
+        } else if json::is_likely(text) {
+            let advice = "it is a JSON array; give one object a line";
+            return Err(Error::unreadable(&self.source, "a stream", advice));
+        } else if let Some(mut head) = Head::of_feed(&self.source, text, self.has_ended, &self.options)? {
+            self.text.drain(..head.start.0);
+            self.line = head.start.1;
             self.notes.append(&mut head.notes);
-            self.format = Some(Format::Delimited(head));
+            self.format = Some(Format::Delimited(head.into()));
         }
         Ok(())
     }
@@ -104,29 +96,28 @@ impl<R: Read> Feed<R> {
     /// The rows that have arrived, or those of them that come before a fault.
     fn take(&mut self) -> Result<Option<Table>> {
         let Some(format) = &self.format else { return Ok(None) };
-        let complete = |text: &str| match format {
-            Format::Delimited(head) => head.complete(text),
-            Format::Json => text.len(),
-        };
-        let read = |text: &str| match format {
-            Format::Delimited(head) => head.read(&self.source, text, self.line, &self.options),
-            Format::Json => json::read_from_line(&self.source, text, self.line),
-        };
-        let mut length = match complete(&self.text) {
-            _ if self.text.is_empty() => return Ok(None),
-            0 if !self.has_ended => return Ok(None),
-            0 => self.text.len(),
-            length => length,
-        };
-        let mut table = loop {
-            let error = match read(&self.text[..length]) {
-                Ok(table) => break table,
-                Err(error) => error,
+        let text = whole_lines(&self.text, self.has_ended);
+        let read = |length: usize| {
+            let window = Window {
+                text: &text[..length],
+                line: self.line,
+                is_last: self.has_ended && length == text.len(),
             };
-            let ends: Vec<usize> =
-                line_ends(&self.text.as_bytes()[..length]).filter(|&end| end < length).collect();
-            let shorter = ends[ends.len() / 2..].iter().map(|&end| complete(&self.text[..end]));
-            length = shorter.into_iter().find(|&length| length > 0).ok_or(error)?;
+            match format {
+                Format::Delimited(head) => head.filled_rows(window),
+                Format::Json => json::rows(&self.source, window),
+            }
+        };
+        // Halve the lines until they come before the fault. A record that is cut in two gives nothing.
+        let (mut table, length) = match read(text.len()) {
+            Ok((_, 0)) => return Ok(None),
+            Ok(taken) => taken,
+            Err(error) => {
+                let ends: Vec<usize> = line_ends(text.as_bytes()).collect();
+                let sound = ends.partition_point(|&end| read(end).is_ok());
+                let taken = sound.checked_sub(1).and_then(|last| read(ends[last]).ok());
+                taken.filter(|(_, length)| *length > 0).ok_or(error)?
+            }
         };
         self.line += line_ends(&self.text.as_bytes()[..length]).count();
         self.text.drain(..length);
@@ -149,7 +140,7 @@ impl<R: Read> Feed<R> {
     /// The columns of CSV, once its header has come, as a table with no rows.
     pub fn header(&self) -> Option<Table> {
         let Some(Format::Delimited(head)) = &self.format else { return None };
-        head.read(&self.source, "", self.line, &self.options).ok()
+        head.filled_rows(Window::whole("")).ok().map(|(table, _)| table)
     }
 }
 

@@ -4,14 +4,18 @@ use std::fmt;
 use std::sync::Arc;
 
 use arrow_array::types::Float64Type;
-use arrow_array::{ArrayRef, BooleanArray, ListArray};
+use arrow_array::{ArrayRef, BooleanArray, ListArray, NullArray};
+use arrow_schema::DataType;
+use foldhash::HashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::ReadOptions;
 use super::delimited::line_ends;
 use super::records::Records;
+use super::windows::{Window, Windows};
 use crate::error::excerpt;
-use crate::table::typed;
+use crate::table::{Column, typed};
 use crate::{Error, Place, Result, Table, Text};
 
 pub(super) fn is_likely(text: &str) -> bool {
@@ -19,21 +23,52 @@ pub(super) fn is_likely(text: &str) -> bool {
     inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
 }
 
-pub(super) fn read(source: &str, text: &str) -> Result<Table> {
-    read_from_line(source, text, 1)
+pub(super) fn read(source: &str, windows: Windows, options: &ReadOptions) -> Result<Table> {
+    if windows.text.trim_start().starts_with('[') {
+        return windows.at_once(|text| Ok(rows(source, Window::whole(text))?.0));
+    }
+    // For each column, whether it has had only numbers.
+    let mut are_numbers = HashMap::default();
+    let table = windows.in_turn((0, 1), options, |window| {
+        let (table, used) = rows(source, window)?;
+        for column in table.held().iter().filter(|column| !column.data_type.is_null()) {
+            *are_numbers.entry(column.name.clone()).or_insert(true) &= column.data_type.is_numeric();
+        }
+        Ok(window.giving(table, used))
+    })?;
+    // Whole numbers in one window and fractions in another are numbers still.
+    let retyped = |column: &Arc<Column>| {
+        let mut column = Column::clone(column);
+        if column.data_type.is_string() && are_numbers.get(&column.name) == Some(&true) {
+            column.data_type = DataType::Float64;
+        }
+        Arc::new(column)
+    };
+    Ok(table.rebuilt(table.held().iter().map(retyped).collect()))
 }
 
-/// The same for a text that starts at line `first` of its source.
-pub(super) fn read_from_line(source: &str, text: &str, first: usize) -> Result<Table> {
+/// A window's whole objects, and the length of their text.
+pub(super) fn rows(
+    source: &str,
+    Window { text, line: first, is_last }: Window<'_>,
+) -> Result<(Table, usize)> {
     let fault = |line, problem: String| {
         Error::unreadable(&Place::Line(source.into(), line).to_string(), "JSON", problem)
     };
     // The library's message ends in a place of its own.
     let cause =
         |error: &serde_json::Error| -> String { error.to_string().split(" at line ").take(1).collect() };
-    let objects: Vec<&RawValue> = match text.trim_start().starts_with('[') {
+    let (mut stream, mut used) = (serde_json::Deserializer::from_str(text).into_iter(), text.len());
+    let objects: Vec<&RawValue> = match first == 1 && text.trim_start().starts_with('[') {
         true => serde_json::from_str(text),
-        false => serde_json::Deserializer::from_str(text).into_iter().collect(),
+        false => std::iter::from_fn(|| match stream.next()? {
+            Err(error) if error.is_eof() && !is_last => {
+                used = stream.byte_offset();
+                None
+            }
+            object => Some(object),
+        })
+        .collect(),
     }
     .map_err(|error| {
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
@@ -43,7 +78,7 @@ pub(super) fn read_from_line(source: &str, text: &str, first: usize) -> Result<T
         fault(first - 1 + error.line(), format!("{} at {:?}{advice}", cause(&error), excerpt(rest)))
     })?;
 
-    let (mut records, mut has_strings) = (Records::new(source, text)?, Vec::new());
+    let (mut records, mut has_strings) = (Records::new(source, text), Vec::new());
     let (mut line, mut counted) = (first, 0);
     for object in objects {
         let offset = object.get().as_ptr().addr() - text.as_ptr().addr();
@@ -74,9 +109,11 @@ pub(super) fn read_from_line(source: &str, text: &str, first: usize) -> Result<T
         let text = Text::new(std::slice::from_ref(cells))?;
         if let Some(values) = typed::numbers(&text).or_else(|| booleans(&text)).or_else(|| lists(&text)) {
             *cells = values;
+        } else if cells.null_count() == cells.len() {
+            *cells = Arc::new(NullArray::new(cells.len()));
         }
     }
-    Table::from_lines(source, columns, lines)
+    Ok((Table::from_lines(source, columns, lines)?, used))
 }
 
 fn parsed<T: serde::de::DeserializeOwned, All: FromIterator<Option<T>>>(cells: &Text) -> Option<All> {

@@ -3,6 +3,7 @@
 use askless_content::{is_molecule, word_count};
 
 use super::text::filled_lines;
+use super::windows::{Taken, Window};
 use crate::{Result, Table, text_column};
 
 /// Whether the first lines are sentences, which no separator cuts into like numbers of cells.
@@ -23,18 +24,26 @@ pub(super) fn are_texts(text: &str) -> bool {
         && !['\t', ',', ';', '|'].into_iter().any(is_regular)
 }
 
-/// A column `text`. A first line that says just that is a header.
-pub(super) fn texts(source: &str, text: &str) -> Result<Table> {
-    let mut lines = filled_lines(text).peekable();
-    let name = lines.next_if(|(_, line)| line.eq_ignore_ascii_case("text")).map_or("text", |(_, line)| line);
+/// One column of this name. A first line that says just that is a header, and gives its letter case.
+pub(super) fn texts(source: &str, window: Window<'_>, name: &mut String) -> Result<Taken> {
+    let mut lines = numbered(window).peekable();
+    if let Some((_, header)) = lines.next_if(|(_, line)| window.line == 1 && line.eq_ignore_ascii_case(name))
+    {
+        header.clone_into(name);
+    }
     let (numbers, cells): (Vec<_>, Vec<_>) = lines.map(|(number, line)| (number, Some(line))).unzip();
-    Table::from_lines(source, vec![(name.into(), text_column(cells))], numbers)
+    Ok(window.giving(
+        Table::from_lines(source, vec![(name.clone(), text_column(cells))], numbers)?,
+        window.text.len(),
+    ))
 }
 
 /// Daylight's format: SMILES, then perhaps a space and a name.
-pub(super) fn molecules(source: &str, text: &str) -> Result<Table> {
-    let mut lines = filled_lines(text).peekable();
-    lines.next_if(|(_, line)| !is_molecule(line) && line.to_lowercase().contains("smiles"));
+pub(super) fn molecules(source: &str, window: Window<'_>) -> Result<Taken> {
+    let mut lines = numbered(window).peekable();
+    lines.next_if(|(_, line)| {
+        window.line == 1 && !is_molecule(line) && line.to_lowercase().contains("smiles")
+    });
     let (mut numbers, mut structures, mut names) = (Vec::new(), Vec::new(), Vec::new());
     for (number, line) in lines {
         let parts = line.split_once(char::is_whitespace);
@@ -44,5 +53,9 @@ pub(super) fn molecules(source: &str, text: &str) -> Result<Table> {
     }
     let mut columns = vec![("smiles".into(), text_column(structures))];
     columns.extend(names.iter().any(Option::is_some).then(|| ("name".into(), text_column(names))));
-    Table::from_lines(source, columns, numbers)
+    Ok(window.giving(Table::from_lines(source, columns, numbers)?, window.text.len()))
+}
+
+fn numbered(window: Window<'_>) -> impl Iterator<Item = (usize, &str)> {
+    filled_lines(window.text).map(move |(number, line)| (window.line - 1 + number, line))
 }

@@ -3,6 +3,7 @@
 mod delimited;
 mod feed;
 mod folder;
+mod input;
 mod json;
 mod libsvm;
 mod lines;
@@ -11,21 +12,21 @@ mod parquet;
 mod records;
 mod ris;
 mod text;
+mod windows;
 mod workbook;
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::Path;
-
-use bytes::Bytes;
-use flate2::read::MultiGzDecoder;
+use std::io;
+use std::path::{Path, PathBuf};
 
 pub use self::feed::Feed;
 pub use self::folder::PATH_COLUMN;
 pub(crate) use self::folder::with_slashes;
+use self::input::Input;
 pub(crate) use self::libsvm::features_among;
 pub(crate) use self::ris::{NOTE, TAGS, is_tag};
-use crate::{Error, Result, Table, limits, memory};
+use self::windows::Windows;
+use crate::{Error, Result, Spool, Table};
 
 /// How to read a file.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +39,16 @@ pub struct ReadOptions {
     pub answer: Option<String>,
     /// The sheet of a workbook. By default it is the first that looks like the table.
     pub sheet: Option<String>,
+    /// A folder on whose disk a large table is kept, in files without names. By default it is in memory.
+    pub scratch: Option<PathBuf>,
+    /// Columns that will not be in the pool. If these are all, the file of the others becomes its part with no copy.
+    pub apart: Vec<String>,
+}
+
+impl ReadOptions {
+    fn spool(&self) -> Spool {
+        Spool::new(self.scratch.as_deref()).keeping_apart(&self.apart)
+    }
 }
 
 const TEXTS: [&str; 7] = ["csv", "tsv", "tab", "txt", "dat", "data", "gz"];
@@ -46,10 +57,6 @@ const JSON: [&str; 3] = ["jsonl", "ndjson", "json"];
 const LIBSVM: [&str; 4] = ["svm", "libsvm", "svmlight", "t"];
 const OTHERS: [&str; 5] = ["parquet", "pq", "npy", "ris", "smi"];
 
-const LARGE: usize = 1 << 22;
-
-const GZIP: &[u8] = b"\x1f\x8b";
-const NUMPY: &[u8] = b"\x93NUMPY";
 const PARQUET: &[u8] = b"PAR1";
 const ZIP: &[u8] = b"PK\x03\x04";
 const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
@@ -58,7 +65,10 @@ const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
 /// of images. The path `-` is standard input, and `book.xlsx#name` is one sheet.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Table> {
     if path == Path::new("-") {
-        return read_from("standard input", io::stdin().lock(), None, options);
+        return decode(
+            Input::of_reader("standard input", io::stdin().lock(), options.scratch.as_deref())?,
+            options,
+        );
     }
     if let Some((book, sheet)) = path.to_str().and_then(|path| path.rsplit_once('#'))
         && WORKBOOKS.contains(&extension(book).as_str())
@@ -84,22 +94,12 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<Table> {
                      (also with .gz), and folders of images";
         return Err(Error::UnknownExtension { path: path.to_owned(), known });
     }
-    let size = file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len() as usize);
-    let source = path.display().to_string();
-    // Mapping spares a large file its copy. Other formats' tables may go on pointing into the file's bytes.
-    if size > Some(LARGE)
-        && ["csv", "tsv"].contains(&extension(&source).as_str())
-        && let Ok(bytes) = memory::mapped(&file)
-        && !bytes.starts_with(PARQUET)
-    {
-        return decode(&source, bytes.into(), options);
-    }
-    read_from(&source, file, size, options)
+    decode(Input::of_file(&path.display().to_string(), file, options.scratch.as_deref())?, options)
 }
 
 /// Reads the contents of a file of any format that [`read`] knows. `source` names it in messages.
 pub fn read_bytes(source: &str, bytes: Vec<u8>, options: &ReadOptions) -> Result<Table> {
-    decode(source, bytes.into(), options)
+    decode(Input::of_bytes(source, bytes.into())?, options)
 }
 
 /// In lower case, and before any `.gz`.
@@ -109,67 +109,43 @@ fn extension(source: &str) -> String {
 }
 
 /// The contents decide where they can, since instruments call their CSV `.xls`, and standard input has no name.
-fn decode(source: &str, bytes: Bytes, options: &ReadOptions) -> Result<Table> {
-    let bytes = if bytes.starts_with(GZIP) { unpacked(source, &bytes)?.into() } else { bytes };
-    let extension = extension(source);
-    let extension = extension.as_str();
-    if bytes.starts_with(NUMPY) || extension == "npy" {
-        return npy::read(source, &bytes[..], bytes.len());
-    } else if bytes.starts_with(PARQUET) && bytes.ends_with(PARQUET) || ["parquet", "pq"].contains(&extension)
-    {
-        return parquet::read(source, bytes);
-    } else if bytes.starts_with(ZIP) || bytes.starts_with(OLD_OFFICE) {
-        return workbook::read(source, &bytes, options);
+fn decode(input: Input, options: &ReadOptions) -> Result<Table> {
+    let (start, extension, scratch) = (input.start(8)?, extension(&input.source), options.scratch.as_deref());
+    // A header may start with the same four letters, but Parquet's next byte is no text.
+    let is_parquet = start.strip_prefix(PARQUET).and_then(<[u8]>::first).is_some_and(|next| *next == 0x15);
+    if start.starts_with(npy::MAGIC) || extension == "npy" {
+        npy::read(&input, scratch)
+    } else if is_parquet || ["parquet", "pq"].contains(&extension.as_str()) {
+        parquet::read(input.unpacked(scratch)?, options)
+    } else if start.starts_with(ZIP) || start.starts_with(OLD_OFFICE) {
+        workbook::read(&input, options)
+    } else {
+        decode_text(&input, &extension, options)
     }
-    let (text, note) = text::decode(source, &bytes)?;
-    let is_open = !["csv", "tsv", "tab"].contains(&extension);
-    let mut table = match extension {
+}
+
+fn decode_text(input: &Input, extension: &str, options: &ReadOptions) -> Result<Table> {
+    let (source, windows) = (&*input.source, Windows::open(input)?);
+    let (text, is_open) = (windows.text.as_str(), !["csv", "tsv", "tab"].contains(&extension));
+    match extension {
         _ if text.trim_start().is_empty() => Err(Error::Empty { file: source.to_owned() }),
         _ if WORKBOOKS.contains(&extension) && text.trim_start().starts_with('<') => {
             Err(Error::unreadable(source, "a workbook", "it is HTML or XML; open it and save it as .xlsx"))
         }
-        _ if JSON.contains(&extension) || is_open && json::is_likely(&text) => json::read(source, &text),
-        _ if extension == "ris" || is_open && ris::is_likely(&text) => ris::read(source, &text),
-        _ if LIBSVM.contains(&extension) || is_open && libsvm::is_likely(&text) => {
-            libsvm::read(source, &text, options)
+        _ if JSON.contains(&extension) || is_open && json::is_likely(text) => {
+            json::read(source, windows, options)
         }
-        "smi" => lines::molecules(source, &text),
-        "txt" if lines::are_texts(&text) => lines::texts(source, &text),
-        _ => delimited::read(source, &text, options),
-    }?;
-    table.origin.notes.splice(0..0, note);
-    Ok(table)
-}
-
-fn read_from(
-    source: &str,
-    mut reader: impl Read,
-    size: Option<usize>,
-    options: &ReadOptions,
-) -> Result<Table> {
-    let mut bytes = Vec::new();
-    reader.by_ref().take(NUMPY.len() as u64).read_to_end(&mut bytes).map_err(Error::io(source))?;
-    match size {
-        // A matrix goes straight to its final place in memory.
-        Some(size) if bytes == NUMPY => npy::read(source, Cursor::new(bytes).chain(reader), size),
-        // Huge pages spare a large file most of its page faults.
-        Some(size) if size > LARGE => {
-            let mut whole = memory::zeroed(size)?;
-            Cursor::new(bytes).chain(reader).read_exact(&mut whole).map_err(Error::io(source))?;
-            decode(source, Bytes::from_owner(whole), options)
+        _ if extension == "ris" || is_open && ris::is_likely(text) => {
+            windows.at_once(|text| ris::read(source, text))
         }
-        _ => {
-            reader.read_to_end(&mut bytes).map_err(Error::io(source))?;
-            read_bytes(source, bytes, options)
+        _ if LIBSVM.contains(&extension) || is_open && libsvm::is_likely(windows.first()?.text) => {
+            windows.at_once(|text| libsvm::read(source, text, options))
         }
+        "smi" => windows.in_turn((0, 1), options, |window| lines::molecules(source, window)),
+        "txt" if lines::are_texts(text) => {
+            let mut name = "text".to_owned();
+            windows.in_turn((0, 1), options, |window| lines::texts(source, window, &mut name))
+        }
+        _ => delimited::read(input, windows, options),
     }
-}
-
-fn unpacked(source: &str, packed: &[u8]) -> Result<Vec<u8>> {
-    let limit = limits::UNPACKED_BYTES.max(packed.len().saturating_mul(limits::UNPACKED_RATIO));
-    let mut bytes = Vec::new();
-    let mut reader = MultiGzDecoder::new(packed).take(limit as u64 + 1);
-    reader.read_to_end(&mut bytes).map_err(|cause| Error::unreadable(source, "gzip", cause))?;
-    Error::check_limit(source, bytes.len(), limit, "bytes when unpacked; unpack it first")?;
-    Ok(bytes)
 }

@@ -18,10 +18,9 @@ pub(super) struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(source: &'a str, text: &str) -> Result<Self> {
-        Error::check_limit(source, text.len(), limits::RECORD_BYTES, "bytes; split it, or use Parquet")?;
+    pub fn new(source: &'a str, text: &str) -> Self {
         let most_cells = (CELLS_PER_BYTE * text.len()).max(1 << 24);
-        Ok(Self { source, most_cells, positions: HashMap::default(), columns: Vec::new(), lines: Vec::new() })
+        Self { source, most_cells, positions: HashMap::default(), columns: Vec::new(), lines: Vec::new() }
     }
 
     /// Starts the record that stands at this line.

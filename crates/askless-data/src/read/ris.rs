@@ -43,7 +43,7 @@ pub(super) fn is_likely(text: &str) -> bool {
 }
 
 pub(super) fn read(source: &str, text: &str) -> Result<Table> {
-    let mut records = Records::new(source, text)?;
+    let mut records = Records::new(source, text);
     records.column("title").and(records.column("abstract"))?;
     let (mut fields, mut strays) = (Vec::<(&str, String)>::new(), Vec::new());
     for (number, line) in filled_lines(text) {

@@ -1,17 +1,19 @@
 //! Excel and OpenDocument workbooks. A sheet is read as the CSV that it would be saved as, so titles, units and
 //! totals are found by the same rules, and a "line" is the sheet's row.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Range, Reader, SheetType, SheetVisible};
+use calamine::{Cell, Data, DataRef, Range, Reader, SheetType, SheetVisible, Sheets};
 
+use super::input::{self, Input};
 use super::{ReadOptions, delimited};
 use crate::table::names::folded;
 use crate::table::typed;
-use crate::{Error, Place, Result, Table};
+use crate::{Error, Place, Result, Table, limits};
 
-pub(super) fn read(source: &str, bytes: &[u8], options: &ReadOptions) -> Result<Table> {
-    let (sheet, note) = choose(source, bytes, options)?;
+pub(super) fn read(input: &Input, options: &ReadOptions) -> Result<Table> {
+    let source = &*input.source;
+    let (sheet, note) = choose(source, &contents(input)?, options)?;
     let above = sheet.start().map_or(0, |(row, _)| row as usize);
     let mut text = "\n".repeat(above);
     for row in sheet.rows() {
@@ -43,6 +45,51 @@ pub(super) fn read(source: &str, bytes: &[u8], options: &ReadOptions) -> Result<
     Ok(table)
 }
 
+/// The workbook's bytes, once it is known not to unpack to more than the limit.
+fn contents(input: &Input) -> Result<Vec<u8>> {
+    let (source, mut bytes) = (&*input.source, Vec::new());
+    let check = |size| {
+        Error::check_limit(source, size, limits::WORKBOOK_BYTES, "bytes when unpacked; save it as CSV")
+    };
+    check(input.size)?;
+    check(input::next(source, input.contents(), limits::WORKBOOK_BYTES + 1, &mut bytes)?)?;
+    if let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(&bytes)) {
+        check(archive.decompressed_size().map_or(0, |size| size.try_into().unwrap_or(usize::MAX)))?;
+        // The sizes that it states may be false. Damage is left for the reading to report.
+        let mut total = 0;
+        for index in 0..archive.len() {
+            let Ok(entry) = archive.by_index(index) else { continue };
+            let mut entry = entry.take((limits::WORKBOOK_BYTES - total) as u64 + 1);
+            total += io::copy(&mut entry, &mut io::sink()).unwrap_or(0) as usize;
+            check(total)?;
+        }
+    }
+    Ok(bytes)
+}
+
+/// A sheet's cells. The library makes room for the whole rectangle around them, so that of an `.xlsx` file, in which
+/// one stray cell can be anywhere, is measured first.
+fn cells_of(source: &str, book: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Range<Data>> {
+    let unreadable = |cause: &dyn std::fmt::Display| Error::unreadable(source, "a workbook", cause);
+    let Sheets::Xlsx(book) = book else {
+        return book.worksheet_range(name).map_err(|cause| unreadable(&cause));
+    };
+    let mut reader = book.worksheet_cells_reader(name).map_err(|cause| unreadable(&cause))?;
+    let (mut cells, mut first, mut last) = (Vec::new(), (u32::MAX, u32::MAX), (0, 0));
+    while let Some(cell) = reader.next_cell().map_err(|cause| unreadable(&cause))? {
+        if *cell.get_value() != DataRef::Empty {
+            let (row, column) = cell.get_position();
+            (first, last) = ((first.0.min(row), first.1.min(column)), (last.0.max(row), last.1.max(column)));
+            cells.push(Cell::new((row, column), Data::from(cell.get_value().clone())));
+        }
+    }
+    let side = |first: u32, last: u32| last.saturating_sub(first) as usize + 1;
+    let area = side(first.0, last.0).saturating_mul(side(first.1, last.1));
+    let unit = "cells from the first that is filled to the last; look for a stray one far from the table";
+    Error::check_limit(source, area, limits::sheet_cells(cells.len()), unit)?;
+    Range::from_sparse(cells).map_err(|cause| unreadable(&cause))
+}
+
 /// The sheet that was named; or else the first with an expected column; or else the first that is no mere cover.
 fn choose(source: &str, bytes: &[u8], options: &ReadOptions) -> Result<(Range<Data>, Option<String>)> {
     let unreadable = |cause: String| Error::unreadable(source, "a workbook", cause);
@@ -59,7 +106,7 @@ fn choose(source: &str, bytes: &[u8], options: &ReadOptions) -> Result<(Range<Da
     }
     let mut sheets = Vec::new();
     for name in names {
-        let cells = book.worksheet_range(&name).map_err(|cause| unreadable(cause.to_string()))?;
+        let cells = cells_of(source, &mut book, &name)?;
         sheets.extend((!cells.is_empty()).then_some((name, cells)));
     }
     let expected: Vec<_> = options.expected.iter().map(|name| folded(name)).collect();

@@ -63,7 +63,7 @@ impl Spill {
         let bytes = match (&self.file, self.memory) {
             (Some(file), _) => file.mapped()?,
             (None, Some(memory)) => memory::buffer(memory).slice_with_length(0, self.length),
-            (None, None) => Buffer::default(),
+            (None, None) => memory::filled(0, |_: &mut [u8]| {})?,
         };
         Ok(Spilled { bytes, file: Mutex::new(self.file) })
     }

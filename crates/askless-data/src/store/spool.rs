@@ -100,7 +100,11 @@ impl Lane {
 
     fn push(&mut self, piece: Table) -> Result<()> {
         self.bytes += piece.held().iter().map(|column| column.heap_bytes()).sum::<usize>();
-        self.waiting.push(piece);
+        // A piece with no rows is needed only while there is no other.
+        self.waiting.retain(|earlier| earlier.rows() > 0);
+        if piece.rows() > 0 || self.waiting.is_empty() && self.bytes <= HEAP_BYTES {
+            self.waiting.push(piece);
+        }
         if self.bytes > HEAP_BYTES {
             std::mem::take(&mut self.waiting).into_iter().try_for_each(|piece| self.write(piece))?;
         }

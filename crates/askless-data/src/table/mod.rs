@@ -137,14 +137,24 @@ impl Table {
 
     /// The table with these columns at the end, or in place of those that have exactly their names.
     pub fn with_columns(&self, added: Vec<(String, ArrayRef)>) -> Result<Self> {
+        let added = added.into_iter().map(|(name, cells)| self.fitting(&name, cells));
+        self.beside(&self.rebuilt(added.collect::<Result<_>>()?))
+    }
+
+    /// The same with the columns of a table that has as many rows.
+    pub fn beside(&self, other: &Self) -> Result<Self> {
+        if other.rows != self.rows {
+            return Err(Error::shape(
+                &other.source,
+                format!("it has {} rows, not {}", other.rows, self.rows),
+            ));
+        }
         let mut columns = self.columns.clone();
-        let mut positions: HashMap<_, _> =
-            columns.iter().map(|column| column.name.clone()).zip(0..).collect();
-        for (name, cells) in added {
-            let column = self.fitting(&name, cells)?;
-            match *positions.entry(name).or_insert(columns.len()) {
-                position if position < columns.len() => columns[position] = column,
-                _ => columns.push(column),
+        let mut positions: HashMap<_, _> = self.columns.iter().map(|column| &column.name).zip(0..).collect();
+        for column in &other.columns {
+            match *positions.entry(&column.name).or_insert(columns.len()) {
+                position if position < columns.len() => columns[position] = column.clone(),
+                _ => columns.push(column.clone()),
             }
         }
         Ok(self.rebuilt(columns))
@@ -155,6 +165,11 @@ impl Table {
         let (mut columns, _) = self.removing(name)?;
         columns.insert(0, self.fitting(name, cells)?);
         Ok(self.rebuilt(columns))
+    }
+
+    /// The table with only these columns, in this order.
+    pub fn select(&self, columns: &[usize]) -> Result<Self> {
+        Ok(self.rebuilt(columns.iter().map(|&column| self.single(column)).collect::<Result<_>>()?))
     }
 
     /// The table without the named columns. It need not have them.
@@ -184,20 +199,14 @@ impl Table {
     /// Some rows, in the types of [`Self::schema`].
     pub(crate) fn batch(&self, schema: &SchemaRef, rows: Range<usize>) -> Result<RecordBatch> {
         let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-        let arrays = self.spread(|column| column.typed_slice(rows.clone()))?;
-        Ok(RecordBatch::try_new_with_options(schema.clone(), arrays, &options)?)
-    }
-
-    /// One array for each column, from the cells that `pick` chooses of each column or matrix.
-    pub(crate) fn spread(&self, pick: impl Fn(&Column) -> Result<ArrayRef>) -> Result<Vec<ArrayRef>> {
         let mut arrays = Vec::with_capacity(self.width());
         for column in &self.columns {
-            let cells = pick(column)?;
+            let cells = column.typed_slice(rows.clone())?;
             for offset in 0..column.width() {
                 arrays.push(matrix::column_of(&cells, column.shape, offset)?);
             }
         }
-        Ok(arrays)
+        Ok(RecordBatch::try_new_with_options(schema.clone(), arrays, &options)?)
     }
 
     /// The columns as they are held: a matrix is one entry.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, StringArray};
+use arrow_array::types::{Float32Type, Float64Type};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, StringArray};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType};
 
@@ -63,6 +64,9 @@ pub(crate) fn to_text(array: &ArrayRef) -> Result<StringArray> {
         DataType::Utf8 => Ok(array.as_string().clone()),
         DataType::Null => Ok(StringArray::new_null(array.len())),
         DataType::LargeUtf8 | DataType::Utf8View => recast(&DataType::Utf8),
+        DataType::Float16 => recast(&DataType::Float32),
+        DataType::Float32 => floats::<Float32Type>(array),
+        DataType::Float64 => floats::<Float64Type>(array),
         DataType::Dictionary(_, values) => recast(values),
         // The same instant in UTC, which needs no table of the world's time zones.
         DataType::Timestamp(unit, Some(zone)) if !zone.starts_with(['+', '-']) => {
@@ -72,25 +76,36 @@ pub(crate) fn to_text(array: &ArrayRef) -> Result<StringArray> {
     }
 }
 
-fn formatted(array: &ArrayRef) -> Result<StringArray> {
-    let formatter = ArrayFormatter::try_new(array, &FormatOptions::new())?;
-    let floating = array.data_type().is_floating();
-    let mut cells = StringBuilder::with_capacity(array.len(), 8 * array.len());
-    let mut cell = String::new();
-    for row in 0..array.len() {
-        cell.clear();
-        formatter.value(row).write(&mut cell)?;
-        let total = cells.values_slice().len() + cell.len();
-        if total > i32::MAX as usize {
-            return Err(ArrowError::OffsetOverflowError(total).into());
-        }
-        match cell.as_str() {
-            _ if array.is_null(row) => cells.append_null(),
-            "NaN" if floating => cells.append_null(),
+fn floats<T: ArrowPrimitiveType<Native: zmij::Float>>(array: &ArrayRef) -> Result<StringArray> {
+    let (mut cells, mut buffer) =
+        (StringBuilder::with_capacity(array.len(), 12 * array.len()), zmij::Buffer::new());
+    for value in array.as_primitive::<T>() {
+        match value.map(|value| buffer.format(value)) {
+            None | Some("NaN") => cells.append_null(),
             // pandas turns whole numbers into floats as soon as one is missing; class 1 stays "1".
-            number if floating => cells.append_value(number.strip_suffix(".0").unwrap_or(number)),
-            other => cells.append_value(other),
+            Some(number) => append(&mut cells, number.strip_suffix(".0").unwrap_or(number))?,
         }
     }
     Ok(cells.finish())
+}
+
+fn formatted(array: &ArrayRef) -> Result<StringArray> {
+    let formatter = ArrayFormatter::try_new(array, &FormatOptions::new())?;
+    let (mut cells, mut cell) = (StringBuilder::with_capacity(array.len(), 8 * array.len()), String::new());
+    for row in 0..array.len() {
+        cell.clear();
+        formatter.value(row).write(&mut cell)?;
+        if array.is_null(row) { cells.append_null() } else { append(&mut cells, &cell)? }
+    }
+    Ok(cells.finish())
+}
+
+#[inline]
+fn append(cells: &mut StringBuilder, cell: &str) -> std::result::Result<(), ArrowError> {
+    let total = cells.values_slice().len() + cell.len();
+    if total > i32::MAX as usize {
+        return Err(ArrowError::OffsetOverflowError(total));
+    }
+    cells.append_value(cell);
+    Ok(())
 }

@@ -16,7 +16,7 @@ pub fn write_atomically(
 ) -> Result<()> {
     // A link keeps pointing to the file that it names.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    replace(&target, durable, contents).map_err(|cause| cause.downcast().unwrap_or_else(Error::io(path)))
+    replace(&target, durable, contents).map_err(Error::io(path))
 }
 
 fn replace(path: &Path, durable: bool, contents: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {

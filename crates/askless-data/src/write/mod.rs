@@ -13,10 +13,11 @@ pub use atomic::write_atomically;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
+use rayon::prelude::*;
 
 use self::delimited::Delimited;
-use crate::table::typed;
-use crate::{Error, Result, Table, Text};
+use crate::table::{runs, typed};
+use crate::{Error, Result, Table};
 
 /// How to write CSV and TSV.
 #[derive(Clone, Debug, Default)]
@@ -64,9 +65,8 @@ impl Format {
     }
 }
 
-/// A column for a format that tells numbers from text.
+/// What a column's cells are, for a format that tells numbers from text.
 struct Cells {
-    text: Text,
     data_type: DataType,
     /// They are typed so, or are text that loses nothing as numbers.
     are_numbers: bool,
@@ -74,14 +74,20 @@ struct Cells {
 
 impl Cells {
     fn of(table: &Table, column: usize) -> Result<Self> {
-        let (text, data_type) = (table.text(column)?, table.locate(column).0.cell_type());
+        let data_type = table.locate(column).0.cell_type();
         // The first column is the id, in which even `2.0` must come back as it went.
         let is_exact = |cell: &str| {
             cell.is_empty()
                 || typed::number(cell).is_some_and(|number| column > 0 || number.to_string() == cell)
         };
-        let are_numbers = data_type.is_floating() || text.iter().all(is_exact);
-        Ok(Self { text, data_type, are_numbers })
+        let held = table.rebuilt(vec![table.locate(column).0.clone()]);
+        let is_inexact = |rows| {
+            let text = held.slice(rows).and_then(|band| band.text(table.locate(column).1));
+            text.map(|text| (!text.iter().all(is_exact)).then_some(())).transpose()
+        };
+        let bands = runs(if data_type.is_floating() { 0 } else { table.rows() }, 1 << 14);
+        let are_numbers = bands.into_par_iter().find_map_first(is_inexact).transpose()?.is_none();
+        Ok(Self { data_type, are_numbers })
     }
 
     fn number(&self, cell: &str) -> Option<f64> {
@@ -124,7 +130,7 @@ pub fn write_bytes(table: &Table, extension: &str, options: &WriteOptions) -> Re
 /// Writes UTF-8 with commas.
 pub fn write_csv(table: &Table, out: impl Write, options: &WriteOptions) -> Result<()> {
     let format = Delimited { separator: b',', gzip: false, verbatim: options.verbatim };
-    format.write(table, out).map_err(|cause| cause.downcast().unwrap_or_else(Error::io("the output")))
+    format.write(table, out).map_err(Error::io("the output"))
 }
 
 fn write_parquet(table: &Table, out: impl Write + Send) -> io::Result<()> {

@@ -20,11 +20,11 @@ pub(super) fn write(table: &Table, out: impl Write + Send) -> io::Result<()> {
     let (sheet, bold) = (workbook.add_worksheet(), Format::new().set_bold());
     for (index, name) in table.names().into_iter().enumerate() {
         let (column, cells) = (index as u16, Cells::of(table, index).map_err(io::Error::other)?);
-        let widest =
-            cells.text.iter().take(200).chain([name.as_str()]).map(|cell| cell.chars().count()).max();
+        let text = table.text(index).map_err(io::Error::other)?;
+        let widest = text.iter().take(200).chain([name.as_str()]).map(|cell| cell.chars().count()).max();
         sheet.set_column_width(column, widest.unwrap_or(0).clamp(8, 60) as f64 + 2.0).map_err(failed)?;
         sheet.write_string_with_format(0, column, &name, &bold).map_err(failed)?;
-        for (row, cell) in (1..).zip(cells.text.iter()).filter(|(_, cell)| !cell.is_empty()) {
+        for (row, cell) in (1..).zip(text.iter()).filter(|(_, cell)| !cell.is_empty()) {
             let written = match cells.number(cell) {
                 Some(number) => sheet.write_number(row, column, number),
                 None => sheet.write_string(row, column, cell),

@@ -5,6 +5,7 @@ mod audit;
 mod best;
 pub mod desk;
 mod engine;
+mod export;
 mod fidelity;
 mod hits;
 mod inventing;
@@ -111,6 +112,7 @@ impl Learner {
         let terms = Terms::new(&settings, (!project.is_space()).then(|| project.pool()))?;
         let (rows, interrupt) = (project.pool().rows(), Interrupt::default());
         settings.interrupt = interrupt.clone();
+        settings.scratch = settings.scratch.or_else(|| project.folder().map(|folder| folder.root().into()));
         Ok(Self {
             settings,
             project,
@@ -196,7 +198,7 @@ impl Learner {
     }
 
     fn ids(&mut self) -> Result<&Ids> {
-        let make = || Ids::cached(self.project.pool(), self.settings.id.as_deref(), &self.project.cache());
+        let make = || Ids::cached(self.project.pool(), &self.settings, &self.project.cache());
         let ids = self.ids.take().map_or_else(make, Ok)?;
         Ok(self.ids.insert(ids))
     }

@@ -8,9 +8,9 @@ use askless_data::{PATH_COLUMN, Table};
 
 use super::engine::feature_cache;
 use super::{Learner, regressor};
-use crate::encoding::Encoding;
+use crate::encoding::{Encoding, encode_rows};
 use crate::ids::Ids;
-use crate::names::{BOOKKEEPING, ROW_ID};
+use crate::names::ROW_ID;
 use crate::project::{Act, Draft, Entry, Ledger, Project};
 use crate::replies::{Replies, Reply};
 use crate::terms::Terms;
@@ -30,6 +30,9 @@ impl Learner {
     pub(super) fn start(path: Option<&Path>, table: Option<&Table>, mut settings: Settings) -> Result<Self> {
         settings.check()?;
         settings.check_source(table.is_some())?;
+        // The folder does not exist yet, and its name may mean another after a change of directory.
+        settings.scratch =
+            settings.scratch.as_deref().or(path).and_then(|folder| std::path::absolute(folder).ok());
         let create =
             |settings: &Settings, encoding: Option<&Encoding>, rows: Option<&Table>, draft, entry: &Entry| {
                 // A region, or a method that does not suit the source, must fail before anything is made.
@@ -70,7 +73,7 @@ impl Learner {
             return Err(Error::mismatch(settings.goal_key(name), problem));
         }
         let (entry, replies) = arrival(table, &settings, &Ledger::default())?;
-        let ids = Ids::new(&rows, settings.id.as_deref(), |row| table.place(row))?;
+        let ids = Ids::new(&rows, &settings, |row| table.place(row))?;
         let (draft, encoding) = Draft::during(path, &rows, || Encoding::fit(&rows, &settings, &mut notes));
         let encoding = encoding?;
         settings.settle(&encoding.encoder, &rows);
@@ -124,13 +127,13 @@ impl Learner {
         let rows = self.conformed(table, &mut notes)?;
         // The present rule names odd cells by their line. A pool that has none may be mended by these rows.
         if let Ok(present) = self.encoding() {
-            notes.extend(crate::encoding::encode(&present.encoder, &rows, false, &self.interrupt)?.notes);
+            notes.extend(encode_rows(&present.encoder, &rows, &self.settings)?.notes);
         }
         let (pool, settings) = (self.project.pool(), &self.settings);
         let longer = Table::concat(&[pool.clone(), rows.clone()])?;
         let place =
             |row: usize| row.checked_sub(pool.rows()).map_or_else(|| pool.place(row), |row| table.place(row));
-        let ids = Ids::new(&longer, settings.id.as_deref(), place)?;
+        let ids = Ids::new(&longer, settings, place)?;
         let encoding = Encoding::fit(&longer, settings, &mut Vec::new())?;
         Terms::new(settings, Some(&longer))?;
 
@@ -192,8 +195,7 @@ fn without_answers(table: &Table, settings: &Settings) -> Result<Table> {
     if table.rows() == 0 {
         return Err(Error::NoRows { table: table.source().into() });
     }
-    let answers = settings.answer_columns();
-    Ok(table.without(&BOOKKEEPING)?.without(&answers.iter().map(String::as_str).collect::<Vec<_>>())?)
+    settings.without_answers(table)
 }
 
 /// The log's entry for a table's rows joining the pool.

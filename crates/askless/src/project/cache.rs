@@ -7,12 +7,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use askless_core::{Features, Summary};
-use askless_data::{Encoder, Table};
+use askless_data::{Encoder, SortedKeys, Table};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::encoding::Encoding;
 
 const FEATURES: &str = "features";
+const IDS: &str = "ids";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Cache {
@@ -59,6 +60,16 @@ impl Cache {
         if let Some(path) = self.prepare(FEATURES) {
             let (features, extra) = (encoding.pool.features(), (&encoding.encoder, encoding.pool.summary()));
             let _ = askless_data::save_features(&path, &self.key.to_string(), features, pool, &extra);
+        }
+    }
+
+    pub fn read_ids(&self) -> Option<SortedKeys> {
+        SortedKeys::load(&self.folder.as_ref()?.join(IDS), &self.key.to_string())
+    }
+
+    pub fn write_ids(&self, keys: &SortedKeys) {
+        if let Some(path) = self.prepare(IDS) {
+            let _ = keys.save(&path, &self.key.to_string());
         }
     }
 

@@ -122,6 +122,7 @@ impl Keys {
             stop.set(key, &flags(value.as_ref()).join(","))?;
         }
         Ok(Settings {
+            scratch: None,
             minimize: flags(self.minimize.as_ref())
                 .iter()
                 .map(|text| Objective::least(text))

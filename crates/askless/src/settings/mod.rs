@@ -98,6 +98,9 @@ pub struct Settings {
     /// A flag by which another thread can end the making of a learner, which may have many rows to embed.
     /// A learner that has been made has [its own](crate::Learner::interrupt).
     pub interrupt: Interrupt,
+    /// A folder on whose disk large tables and features are kept while they are in use, in files without names.
+    /// By default it is the project's, and a learner in memory has none. It is no key of `askless.toml`.
+    pub scratch: Option<PathBuf>,
     /// The model.
     pub model: Model,
     /// How questions are chosen.
@@ -156,8 +159,12 @@ impl Settings {
 
     /// A table's rows alone, without their answers and what askless has said of those.
     pub(crate) fn without_answers(&self, table: &Table) -> Result<Table> {
-        let answers = self.answer_columns();
-        Ok(table.without(&answers.iter().map(String::as_str).chain(BOOKKEEPING).collect::<Vec<_>>())?)
+        Ok(table.without(&self.columns_apart().iter().map(String::as_str).collect::<Vec<_>>())?)
+    }
+
+    /// The names of those.
+    pub(crate) fn columns_apart(&self) -> Vec<String> {
+        self.answer_columns().into_iter().chain(BOOKKEEPING.map(Into::into)).collect()
     }
 
     /// The name of the id column in tables.

@@ -4,14 +4,14 @@
 //! the segment before ends just there; otherwise the segment is read again from the right place.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_array::builder::StringBuilder;
 use rayon::prelude::*;
 
-use super::records::{Fault, Records, is_empty, line_ends};
+use super::cells::Columns;
+use super::records::{Dialect, Fault, Records, is_empty, line_ends};
 use crate::cell::{formula, number};
+use crate::limits;
 
 /// What each row must be like.
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub(super) struct Layout<'a> {
     /// The header, which comes again where files were joined end to end.
     pub header: Option<&'a [Cow<'a, str>]>,
     pub verbatim: bool,
+    /// No more text follows, in which a quoted cell could go on.
+    pub is_last: bool,
 }
 
 #[derive(Default)]
@@ -32,6 +34,8 @@ pub(super) struct Body {
     /// The lines of the rows that have nothing in them.
     pub blank_lines: Vec<usize>,
     pub header_lines: Vec<usize>,
+    /// The position and the line after the last whole record.
+    pub end: (usize, usize),
 }
 
 /// A fault, and the line of its record.
@@ -40,7 +44,7 @@ pub(super) type Failure = (Fault, usize);
 /// Reads from `start` to the end of its text.
 pub(super) fn read(start: Records<'_>, layout: Layout<'_>) -> Result<Body, Failure> {
     let bytes = start.text.as_bytes();
-    let length = (bytes.len() / 64).max(layout.width << 11).clamp(1 << 16, 1 << 24);
+    let length = bytes.len().div_ceil(6).max(layout.width << 10).clamp(1 << 16, 1 << 24);
     let mut spans = Vec::new();
     let mut from = start.position;
     while from < bytes.len() || spans.is_empty() {
@@ -62,8 +66,11 @@ pub(super) fn read(start: Records<'_>, layout: Layout<'_>) -> Result<Body, Failu
         body.blank_lines.extend(read.blank_lines.iter().map(|at| line + at));
         body.header_lines.extend(read.header_lines.iter().map(|at| line + at));
         (position, line) = (read.end.position, line + read.end.line);
+        if position < to {
+            break;
+        }
     }
-    Ok(body)
+    Ok(Body { end: (position, line), ..body })
 }
 
 /// The records that start in one span of the text. Its lines count from 0.
@@ -80,13 +87,26 @@ impl<'a> Segment<'a> {
         let span = records.text.as_bytes().get(records.position..to).unwrap_or_default();
         // A row takes a byte for each cell, so empty lines reserve nothing.
         let rows = line_ends(span).count().min(span.len() / layout.width) + 1;
-        let builder = |_| StringBuilder::with_capacity(rows, span.len() / layout.width);
-        let mut builders: Vec<_> = (0..layout.width).map(builder).collect();
+        let mut columns = Columns::new(layout.width, rows, span.len());
         let (mut lines, mut cells) = (Vec::with_capacity(rows), Vec::new());
         let (mut blank_lines, mut header_lines) = (Vec::new(), Vec::new());
         while records.position < to {
-            let line = records.line;
-            let text = records.read(&mut cells).map_err(|fault| (fault, line))?;
+            let (start, line, rest) = (records, records.line, &records.text.as_bytes()[records.position..]);
+            if let Some(length) = plain_line(rest, records.dialect, layout)
+                && columns.push_plain(rest, length, records.dialect.separator)
+            {
+                records.position += length + 1 + usize::from(rest[length..].starts_with(b"\r\n"));
+                records.line += 1;
+                lines.push(line);
+                continue;
+            }
+            let text = match records.read(&mut cells) {
+                Err(Fault::Unclosed) if !layout.is_last => {
+                    records = start;
+                    break;
+                }
+                text => text.map_err(|fault| (fault, line))?,
+            };
             if cells.iter().all(|cell| is_empty(cell)) {
                 // An empty line is no row, except in a file of one column, where it is a blank cell.
                 if cells.len() < layout.required {
@@ -101,15 +121,24 @@ impl<'a> Segment<'a> {
                 check(&cells, several_lines, records.dialect.separator, layout)
                     .map_err(|fault| (fault, line))?;
             }
-            cells.resize(layout.width, Cow::Borrowed(""));
-            for (builder, cell) in builders.iter_mut().zip(&cells) {
-                builder.append_value(if layout.verbatim { cell } else { formula::restored(cell) });
-            }
+            columns
+                .push(cells.iter().map(|cell| if layout.verbatim { cell } else { formula::restored(cell) }));
             lines.push(line);
         }
-        let columns = builders.iter_mut().map(|builder| Arc::new(builder.finish()) as ArrayRef).collect();
-        Ok(Self { columns, lines, blank_lines, header_lines, end: records })
+        Ok(Self { columns: columns.finish(), lines, blank_lines, header_lines, end: records })
     }
+}
+
+/// The length of the first line, if it has no quotation mark and is surely neither blank nor the header.
+#[inline]
+fn plain_line(text: &[u8], dialect: Dialect, layout: Layout<'_>) -> Option<usize> {
+    let length = memchr::memchr3(b'\n', b'\r', b'"', text).filter(|&end| text[end] != b'"')?;
+    let line = &text[..length];
+    let is_filled = line.iter().any(|&byte| byte.is_ascii_graphic() && byte != dialect.separator);
+    let may_be_header = layout.header.and_then(|header| header.first().zip(header.last()));
+    let may_be_header = may_be_header
+        .is_some_and(|(first, last)| line.starts_with(first.as_bytes()) && line.ends_with(last.as_bytes()));
+    (is_filled && !may_be_header && !dialect.spaced && length <= limits::CELL_BYTES).then_some(length)
 }
 
 fn check(

@@ -24,6 +24,8 @@ pub(super) struct Dialect {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Fault {
     StrayQuote,
+    /// The text ends inside a quoted cell.
+    Unclosed,
     LongCell,
     ManyCells,
     Ragged(usize),
@@ -108,7 +110,7 @@ impl<'a> Records<'a> {
         let bytes = rest.as_bytes();
         let (mut length, mut doubled) = (0, false);
         loop {
-            length += memchr(b'"', &bytes[length..]).ok_or(Fault::StrayQuote)?;
+            length += memchr(b'"', &bytes[length..]).ok_or(Fault::Unclosed)?;
             if bytes.get(length + 1) != Some(&b'"') {
                 break;
             }

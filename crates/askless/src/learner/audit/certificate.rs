@@ -186,12 +186,6 @@ impl Learner {
             miss.or_else(|| freeze.label(row).filter(|_| freeze.holds(row))).filter(|_| is_open(row))
         })
     }
-
-    /// The same for every row.
-    pub(in crate::learner) fn certified_labels(&self) -> Option<Vec<Option<&str>>> {
-        let label = self.certified_label()?;
-        Some(RowId::range(0..self.project.ledger().rows()).into_iter().map(label).collect())
-    }
 }
 
 /// A share as a percentage to two decimals, rounded away from the claim.
