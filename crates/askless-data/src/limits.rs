@@ -23,7 +23,7 @@ pub const WORKBOOK_BYTES: usize = 1 << 30;
 
 /// What a gzipped file of this size may unpack to.
 pub fn unpacked_bytes(size: usize) -> usize {
-    size.saturating_mul(200).max(1 << 30)
+    size.saturating_mul(200).max(256 << 20)
 }
 
 /// What the cells of a Parquet file of this size may take. Columns that are mostly zeros pack far better than text.

@@ -25,7 +25,7 @@ use crate::{Error, Result, memory};
 const ALIGNMENT: usize = 64;
 
 /// Up to this size, checking at every call costs less than syncing once.
-const CHECKED_BYTES: usize = 256 << 20;
+const CHECKED_BYTES: usize = 128 << 20;
 
 /// Another version may encode columns differently, so it does not use this one's caches.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
