@@ -1,4 +1,4 @@
-"""Draws the plots of docs/methods/when-it-helps.md into a folder: python examples/when_it_helps.py [FOLDER]"""
+"""Draws the plots of "When active learning helps": python examples/when_it_helps.py [FOLDER]"""
 
 import sys
 from pathlib import Path

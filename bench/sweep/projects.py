@@ -58,17 +58,21 @@ class Project:
 
     def needs(self, verb: str) -> tuple[float, float]:
         """The bytes that a verb must read and the operations that it must do, or zero where not known."""
-        work, model = self.work, self.settings.get("model")
+        work = self.work
         if self.source != "table":
             return 0, 0
         cells = work.rows * (work.filled or work.columns)
-        products = {"logistic": work.classes, "rlsc": min(work.answers, 2000)}.get(str(model), 0)
+        if verb in ("predict", "export"):
+            # The default takes a kernel of each row with each answer, and for an interval a solve.
+            solves = 0 if self.has_classes else work.rows * work.answers**2
+            return work.pool_bytes, 2 * cells * work.answers + solves
         if verb in ("ask", "first ask") and self.settings.get("strategy") == "margin":
-            return work.pool_bytes, 2 * cells * products
-        return work.pool_bytes if verb in ("init", "predict", "export") else 0, 0
+            products = {"logistic": work.classes, "rlsc": work.answers, "auto": work.answers}
+            return work.pool_bytes, 2 * cells * products.get(self.settings.get("model", "auto"), 0)
+        return work.pool_bytes if verb == "init" else 0, 0
 
 
-_FEW, _MANY = Work(2000, 13, 3, answers=100, batch=10), Work(100_000, 27, 6, answers=1500)
+_FEW, _MANY = Work(2000, 13, 3, answers=100, batch=10), Work(50_000, 27, 6, answers=1000)
 _NEAR, _FAR = Work(100, 3, answers=20, batch=1), Work(20_000, 9, answers=300, batch=8)
 _LEVELS = {"coarse": 1, "fine": 10}
 
@@ -91,9 +95,13 @@ def goals() -> Iterator[Project]:
     texts = {"classify": "y", "embed": "none"}
     yield from sizes("texts", "texts", texts, (*ROUND, *_RESULTS, "review"), (*_PAGE, "search"), rows=10_000)
     yield from sizes("find", "table", {"find": "y=0", "recall": 0.95}, best, page)
-    yield from sizes("molecules", "molecules", {"find": "y>1"}, best, page, rows=10_000)
-    yield from sizes("regress-pool", "table", {"regress": "y"}, (*_POOL, "simulate"), _PAGE, answers=600)
-    yield from sizes("minimize-pool", "table", {"minimize": "y"}, best, page, answers=600, batch=10)
+    yield from sizes("molecules", "molecules", {"find": "y>1"}, best, page, rows=5000, answers=600)
+    yield from sizes(
+        "regress-pool", "table", {"regress": "y"}, (*_POOL, "simulate"), _PAGE, rows=20_000, answers=400
+    )
+    yield from sizes(
+        "minimize-pool", "table", {"minimize": "y"}, best, page, rows=20_000, answers=400, batch=10
+    )
     yield from sizes("regress", "space", {"regress": "y"}, _SPACE, _PAGE)
     yield from sizes("threshold", "space", {"threshold": {"y": 1}}, (*ROUND, *_RESULTS), _PAGE)
     yield from sizes("minimize", "space", {"minimize": "y"}, (*best, "run"), page)

@@ -127,7 +127,9 @@ def main() -> None:
         except ModuleNotFoundError as error:
             parser.error(f"{error.name} is missing; install bench/requirements-processes.txt")
         ours = [search.digits(_askless(search, seed, flags)) for seed in range(seeds)]
-        savings = {peer: saving(checkpoints(search.problem), ours, runs[:seeds]) for peer, runs in peers.items()}
+        savings = {
+            peer: saving(checkpoints(search.problem), ours, runs[:seeds]) for peer, runs in peers.items()
+        }
         least.append(min(savings.values()))
         ratios = (f"{peer}={ratio:.2f}" for peer, ratio in savings.items())
         print(f"{name:16} digits {np.mean(ours, axis=0)[-1]:.2f} ", *ratios, flush=True)
