@@ -134,7 +134,7 @@ impl Visit<'_> {
         let (shard, mut ids) = (self.shard()?, Vec::new());
         let table = shard.read(&self.errand.path)?;
         if let Some(id) = self.settings.id.as_deref().filter(|_| with_ids) {
-            Ids::new(&table, Some(id), |row| table.place(row))?;
+            Ids::new(&table, self.settings, |row| table.place(row))?;
             ids.extend(table.text(table.require(id)?)?.iter().map(id_hash));
             ids.sort_unstable();
         }
