@@ -8,6 +8,7 @@ use clap::Args;
 
 use crate::arguments::Output;
 use crate::output::{Outcome, print_json, say, say_notes};
+use crate::verbs::write;
 
 #[derive(Args)]
 pub struct Best {
@@ -38,7 +39,7 @@ pub fn run(arguments: &Best, files: Files) -> Outcome {
         return print_json(&best);
     }
     let ranking = best.ranking((arguments.predicted || arguments.observed).then_some(arguments.predicted));
-    files.write(&ranking.table, &arguments.output.path)?;
+    write(files, &ranking.table, &arguments.output.path)?;
     say(best.to_string().trim_end());
     if arguments.predicted && best.find.is_none() && ranking.results.is_empty() {
         say("The model needs more answers before it can predict a feasible best.");

@@ -8,6 +8,7 @@ use clap::Args;
 
 use crate::arguments::Output;
 use crate::output::{Outcome, say, say_notes};
+use crate::verbs::write;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -31,7 +32,7 @@ pub fn run(Review { project, count, outliers, output }: &Review, files: Files) -
     if *outliers {
         let found = learner.outliers(*count)?;
         say_notes(learner.notes());
-        return Ok(files.write(&learner.outlier_sheet(&found)?, &output.path)?);
+        return write(files, &learner.outlier_sheet(&found)?, &output.path);
     }
     let review = learner.review(*count)?;
     say_notes(learner.notes());

@@ -82,7 +82,10 @@ fn raise_on_ctrl_c(interrupt: askless::Interrupt) {
 /// Moves the bar, and reports a failure that is new. With no terminal, a line at each tenth stands in for the bar.
 fn show(bar: &ProgressBar, progress: &RunProgress, shown: &mut RunProgress) {
     if let Some(failure) = progress.last_failure.as_ref().filter(|_| progress.failed > shown.failed) {
-        bar.suspend(|| say(format_args!("Failed: {}", failure.lines().next().unwrap_or_default())));
+        // The first line gives the cause, and the last is the last that the command said.
+        let mut lines = failure.lines();
+        let ends: Vec<&str> = lines.next().into_iter().chain(lines.next_back()).collect();
+        bar.suspend(|| say(format_args!("Failed: {}", ends.join("\n"))));
     }
     let position = |progress: &RunProgress| match progress.budget {
         Some(budget) => (progress.spent / budget * STEPS as f64) as u64,

@@ -148,7 +148,11 @@ pub fn tell(project: &Path, file: &Path, files: Files) -> Outcome {
         say(format_args!("Numbered {points}{}{replicates}.", numbers(*first..last + 1)));
     }
     if !told.new_classes.is_empty() {
-        let heading = if told.new_classes.len() == 1 { "New class" } else { "New classes" };
+        let heading = match told.new_classes.len() {
+            _ if !learner.settings().classes.is_empty() => "First answers for",
+            1 => "New class",
+            _ => "New classes",
+        };
         say(format_args!("{heading}: {}", listed(&told.new_classes)));
     }
     say(format_args!("Recorded {}. {}", account(&told), standing(&mut learner)));
@@ -192,7 +196,7 @@ pub fn predict(project: &Path, file: &Path, output: &Path, files: Files) -> Outc
     let rows = read(files, learner.settings(), file)?;
     let table = learner.predict_table(&rows)?;
     say_notes(learner.notes());
-    Ok(files.write(&table, output)?)
+    write(files, &table, output)
 }
 
 pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcome {
@@ -207,7 +211,7 @@ pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcom
     };
     say_notes(learner.notes());
     learner.certificate().iter().for_each(|certificate| say(&certificate.sentence));
-    Ok(files.write(&table, output)?)
+    write(files, &table, output)
 }
 
 pub fn add(project: &Path, file: &Path, files: Files) -> Outcome {
@@ -253,6 +257,15 @@ pub fn read(files: Files, settings: &Settings, file: &Path) -> Outcome<Table> {
     let table = files.read(file, Some(settings))?;
     say_notes(table.notes());
     Ok(table)
+}
+
+/// Writes a table and, unless that is to standard output, says so.
+pub fn write(files: Files, table: &Table, output: &Path) -> Outcome {
+    files.write(table, output)?;
+    if output != "-" {
+        say(format_args!("Wrote {} to {}.", counted(table.rows(), "row"), output.display()));
+    }
+    Ok(())
 }
 
 /// The counts after a change. The change is already safe, so a failure to count is not reported as its failure.

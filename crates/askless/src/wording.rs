@@ -55,7 +55,7 @@ pub(crate) fn shortened(value: f64, digits: usize) -> String {
 }
 
 /// A cost or a budget: in full if it is whole, and otherwise rounded.
-pub fn amount(value: f64) -> String {
+pub(crate) fn amount(value: f64) -> String {
     if value.fract() == 0.0 && value.abs() < 1e15 { value.to_string() } else { rounded(value) }
 }
 

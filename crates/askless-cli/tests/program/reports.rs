@@ -99,3 +99,17 @@ fn a_simulation_writes_its_curves_as_a_page() {
         .ok("simulate known.csv --classify pet --model logistic --strategy margin --seeds 2 -o curves.HTML");
     assert_has(&scratch.read("curves.HTML"), &["Learning curves", "margin", "random", "class=\"intervals\""]);
 }
+
+#[test]
+fn a_report_leaves_the_present_model_in_the_cache_and_the_questions_as_they_were() {
+    let [plain, reported] = [(); 2].map(|()| Scratch::project(200, ""));
+    for scratch in [&plain, &reported] {
+        (0..4).for_each(|_| drop(scratch.round("")));
+        scratch.status();
+    }
+    let fit = || std::fs::read(reported.path("p/cache/model")).unwrap();
+    let before = fit();
+    reported.ok("report p");
+    assert!(fit() == before);
+    assert_eq!(reported.ok("ask p").out, plain.ok("ask p").out);
+}

@@ -250,12 +250,15 @@ impl fmt::Display for Best {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (observed, predicted) = (&self.observed.results, &self.predicted.results);
         if let Some(find) = &self.find {
-            let (found, rows) = (counted(observed.len(), "row"), counted(predicted.len(), "row"));
+            let (found, rows) = (counted(observed.len(), "row"), counted(predicted.len(), "likeliest row"));
             write!(formatter, "Found so far: {found} with {find}.")?;
             let expected: f64 = predicted.iter().filter_map(|result| result.hit).sum();
             return match predicted.len() {
                 0 => writeln!(formatter),
-                _ => writeln!(formatter, " The model expects {expected:.1} more among the likeliest {rows}."),
+                _ => writeln!(
+                    formatter,
+                    " The model expects {expected:.1} more among the {rows} with no answer."
+                ),
             };
         }
         let Some(first) = observed.first() else {

@@ -149,6 +149,22 @@ impl Learner {
         Ok(outcome)
     }
 
+    /// The model as it is now, if it can be stored.
+    pub(super) fn saved_fit(&mut self) -> Result<Vec<u8>> {
+        Ok(self.engine()?.core.save().unwrap_or_default())
+    }
+
+    /// Goes back to a model that was saved before others were fitted to part of the answers.
+    pub(super) fn restore_fit(&mut self, saved: &[u8]) -> Result<()> {
+        self.with_core(|core| {
+            match core {
+                Core::Classes(core) => core.restore(saved),
+                Core::Numbers(core) => core.restore(saved),
+            }
+            Ok(())
+        })
+    }
+
     pub(super) fn with_classifier<T>(
         &mut self,
         progress: &Progress,

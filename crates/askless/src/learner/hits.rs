@@ -109,6 +109,7 @@ impl Learner {
             self.settings.seed,
         )?;
         core.set_interrupt(self.interrupt.clone());
+        core.restore(&self.saved_fit()?);
         let scored = core.ask(&progress, count)?.into_iter().filter(|question| question.score.is_some());
         let rows: Vec<RowId> = scored
             .filter_map(|question| if let Place::Row(row) = question.place { Some(row) } else { None })

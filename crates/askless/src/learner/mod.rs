@@ -12,7 +12,6 @@ mod inventing;
 mod locate;
 mod memo;
 mod numbers;
-mod pictures;
 mod pool;
 mod predict;
 mod ranking;

@@ -48,7 +48,7 @@ pub enum Hit {
 
 impl Find {
     /// Which of `classes` is the one wanted. As in any answer, `Yes` may stand for `yes`, and `1.0` for `1`.
-    pub fn class_among<'a>(&self, classes: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    pub(crate) fn class_among<'a>(&self, classes: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
         let Hit::Class(wanted) = &self.hit else { return None };
         Speller::new(classes).class(wanted)
     }

@@ -131,7 +131,7 @@ impl Settings {
     }
 
     /// The value whose crossing by this output is to be learned.
-    pub fn threshold_of(&self, output: &str) -> Option<f64> {
+    pub(crate) fn threshold_of(&self, output: &str) -> Option<f64> {
         self.threshold.iter().find(|(name, _)| name == output).map(|(_, value)| *value)
     }
 

@@ -145,12 +145,12 @@ impl Settings {
     }
 
     /// The outputs to minimise or maximise, in the order of [`outputs`](Self::outputs).
-    pub fn objectives(&self) -> Vec<&str> {
+    pub(crate) fn objectives(&self) -> Vec<&str> {
         self.outputs().into_iter().filter(|name| self.aim_of(name).is_objective()).collect()
     }
 
     /// What is wanted of an output. Its optimum comes before its accuracy.
-    pub fn aim_of(&self, output: &str) -> Aim {
+    pub(crate) fn aim_of(&self, output: &str) -> Aim {
         let worst = |objectives: &[Objective]| {
             objectives.iter().find(|each| each.name == output).map(|each| each.worst)
         };
@@ -163,7 +163,7 @@ impl Settings {
     }
 
     /// Whether answers have costs, which a budget then counts in place of runs.
-    pub fn is_priced(&self) -> bool {
+    pub(crate) fn is_priced(&self) -> bool {
         self.cost.is_some() || !self.fidelity.is_empty()
     }
 

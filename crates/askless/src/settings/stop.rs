@@ -30,7 +30,7 @@ pub struct Stop {
 
 impl Stop {
     /// Whether any rule is set.
-    pub fn is_set(&self) -> bool {
+    pub(crate) fn is_set(&self) -> bool {
         *self != Self::default()
     }
 

@@ -123,7 +123,10 @@ impl Desk {
     pub fn picture(&self, id: String, column: String) -> Result<Option<Picture>> {
         self.reader.call(move |learner| {
             let row = learner.row_named(&id)?;
-            Ok(learner.pictures(row.index())?.into_iter().find(|picture| picture.column == column))
+            let Settings { columns, images, .. } = &learner.settings;
+            let pictures =
+                learner.pool().pictures(row.index(), columns, &images.clone().unwrap_or_default())?;
+            Ok(pictures.into_iter().find(|picture| picture.column == column))
         })
     }
 }

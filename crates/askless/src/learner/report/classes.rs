@@ -33,7 +33,11 @@ impl Learner {
         let foreseen = self.foreseen(&whole);
         // A stream keeps its hard rows, and accuracy on those says nothing of the rest.
         let counts = if self.settings.stream { Vec::new() } else { checkpoints(whole.answers.len(), 1) };
+        let present = self.saved_fit()?;
         for count in counts {
+            if count == whole.answers.len() {
+                self.restore_fit(&present)?;
+            }
             let (answers, rounds) = (whole.answers[..count].into(), rounds_until(&whole.rounds, count));
             let progress = Progress { answers, rounds, ..whole.clone() };
             if let Some(accuracy) =

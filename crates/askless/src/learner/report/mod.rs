@@ -14,6 +14,8 @@ use crate::{Report, Result};
 
 /// A curve is read at up to this many numbers of answers, each this share of the next.
 const CHECKPOINTS: (usize, f64) = (10, 0.75);
+/// From so many answers on each fit is dear, so fewer cover the same span.
+const MANY: (usize, (usize, f64)) = (500, (6, 0.6));
 
 impl Learner {
     /// Plots of what has been learned and of how, ending with a paragraph on the method.
@@ -58,9 +60,9 @@ impl Learner {
 
 /// The numbers of answers at which a curve is read, ascending to `count`.
 fn checkpoints(count: usize, least: usize) -> Vec<usize> {
-    let earlier =
-        |&count: &usize| Some((count as f64 * CHECKPOINTS.1) as usize).filter(|&count| count >= least);
-    let mut counts: Vec<usize> = std::iter::successors(Some(count), earlier).take(CHECKPOINTS.0).collect();
+    let (most, share) = if count < MANY.0 { CHECKPOINTS } else { MANY.1 };
+    let earlier = |&count: &usize| Some((count as f64 * share) as usize).filter(|&count| count >= least);
+    let mut counts: Vec<usize> = std::iter::successors(Some(count), earlier).take(most).collect();
     counts.reverse();
     counts
 }

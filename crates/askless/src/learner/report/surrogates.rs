@@ -63,7 +63,11 @@ impl Learner {
     fn replay(&mut self, status: &Status) -> Result<Vec<Replay>> {
         let (whole, mut replays) = (self.measured(&[]), vec![Replay::default(); status.outputs.len()]);
         let (counts, all) = (checkpoints(whole.answers.len(), LEAST), whole.answers.len());
+        let present = self.saved_fit()?;
         for (index, &count) in counts.iter().enumerate() {
+            if count == all {
+                self.restore_fit(&present)?;
+            }
             let (answers, rounds) = (whole.answers[..count].into(), rounds_until(&whole.rounds, count));
             let progress = Progress { answers, rounds, ..whole.clone() };
             let assessments = self.with_regressor(|core| core.assess(&progress))?;
