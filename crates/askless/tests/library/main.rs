@@ -4,6 +4,7 @@ mod claims;
 mod custom;
 mod desk;
 mod learner;
+mod ledger;
 mod running;
 
 use std::sync::Arc;
