@@ -1,9 +1,9 @@
-//! Restarts, lost caches, kills and other versions.
+//! Restarts, lost caches, moves and other versions.
 
 use std::fs;
-use std::time::Instant;
 
 use crate::harness::*;
+use crate::upkeep::files;
 
 /// Six rounds, with `meddle` between them. Gives every sheet, and the last predictions.
 fn history(flags: &str, ask_flags: &str, meddle: impl Fn(&Scratch)) -> String {
@@ -44,80 +44,19 @@ fn a_damaged_or_unwritable_cache_changes_nothing() {
     assert_eq!(straight, history("", "", block));
 }
 
-/// Runs a command to time it, then again and again, killing it at moments spread over that time.
-fn kill_throughout(
-    scratch: &Scratch,
-    mut prepare: impl FnMut(usize) -> String,
-    mut check: impl FnMut(usize, bool),
-) {
-    const KILLS: usize = 20;
-    let (line, start) = (prepare(0), Instant::now());
-    scratch.ok(&line);
-    let whole = start.elapsed();
-    check(0, true);
-    for turn in 1..=KILLS {
-        let mut child = scratch.command(&prepare(turn)).spawn().unwrap();
-        std::thread::sleep(whole.mul_f64(1.2 * turn as f64 / KILLS as f64));
-        child.kill().unwrap();
-        check(turn, child.wait().unwrap().success());
-    }
-}
-
-#[test]
-fn a_killed_tell_records_all_or_nothing_and_loses_nothing_acknowledged() {
-    let scratch = Scratch::project(2100, "--model logistic");
-    let prepare = |turn: usize| {
-        scratch.write("answers.csv", &answers(100 * turn..100 * turn + 100));
-        "tell p answers.csv".into()
-    };
-    let mut before = 0;
-    kill_throughout(&scratch, prepare, |_, acknowledged| {
-        let now = scratch.counts().0;
-        assert!(now == before + 100 || now == before && !acknowledged, "{before} became {now}");
-        before = now;
-    });
-}
-
-#[test]
-fn a_killed_add_or_ask_leaves_a_whole_project() {
-    let scratch = Scratch::project(100, "--model logistic");
-    scratch.write("more.csv", &pool(100..150, true));
-    kill_throughout(
-        &scratch,
-        |_| "add p more.csv".into(),
-        |_, _| {
-            let rows = ids(&scratch.ok("export p").out).len() as u64;
-            assert_eq!((rows % 50, scratch.counts().0), (0, rows - 100));
-        },
-    );
-    kill_throughout(&scratch, |_| "ask p -n 3".into(), |_, _| assert_eq!(scratch.counts().1 % 3, 0));
-}
-
-#[test]
-fn a_killed_init_leaves_a_whole_project_or_none() {
-    let scratch = Scratch::project(100, "");
-    kill_throughout(
-        &scratch,
-        |turn| format!("init q{turn} --pool pool.csv --classify pet"),
-        |turn, acknowledged| {
-            if acknowledged || scratch.path(&format!("q{turn}")).exists() {
-                assert_has(&scratch.ok(&format!("status q{turn}")).out, &["0 of 100 rows"]);
-            }
-        },
-    );
-}
-
 #[test]
 fn a_project_from_a_newer_version_is_refused_untouched() {
     let scratch = Scratch::project(20, "");
     scratch.log().pragma_update(None, "user_version", askless::FORMAT_VERSION + 1).unwrap();
     scratch.edit_settings("seed = 0", "something_new = true");
-    let before = fs::read(scratch.path("p/askless.db")).unwrap();
+    let before = files(&scratch.path("p"));
     scratch.write("answers.csv", &answers(0..3));
-    for line in ["status p", "ask p", "tell p answers.csv", "cancel p"] {
+    let writing =
+        ["ask p", "tell p answers.csv", "add p pool.csv", "cancel p", "undo p", "run p --budget 1 -- true"];
+    for line in writing.into_iter().chain(["status p", "export p", "check p", "backup p copy"]) {
         scratch.fails(line, 1, &["format version 2", "upgrade"]);
     }
-    assert_eq!(fs::read(scratch.path("p/askless.db")).unwrap(), before);
+    assert!(files(&scratch.path("p")) == before);
 }
 
 #[test]
@@ -127,6 +66,34 @@ fn a_project_needs_neither_its_first_file_nor_its_first_place() {
     fs::remove_file(scratch.path("pool.csv")).unwrap();
     fs::rename(scratch.path("p"), scratch.path("moved")).unwrap();
     assert_eq!(ids(&scratch.ok("ask moved").out).len(), 10);
+    assert_has(&scratch.ok("check moved").out, &["Nothing is wrong", "10 answers"]);
+}
+
+#[test]
+fn a_learner_whose_project_is_moved_or_put_back_records_nothing_in_the_wrong_place() {
+    let scratch = Scratch::project(20, "");
+    let earlier = fs::read(scratch.path("p/askless.db")).unwrap();
+    let mut learner = askless::Learner::open(scratch.path("p")).unwrap();
+    (1..4).for_each(|row| drop(learner.tell([(row, "cat")]).unwrap()));
+    assert_eq!(learner.counts().unwrap().answered, 3);
+    fs::write(scratch.path("p/askless.db"), earlier).unwrap();
+    assert_eq!(learner.tell([(1, "cat")]).unwrap().answered, 1);
+
+    if cfg!(unix) {
+        fs::rename(scratch.path("p"), scratch.path("moved")).unwrap();
+        assert_has(&learner.tell([(2, "dog")]).unwrap_err().to_string(), &["was moved"]);
+        assert_has(&scratch.ok("check moved").out, &["1 answer "]);
+    }
+}
+
+#[test]
+fn a_stop_rule_does_not_keep_the_answers_from_an_export_when_there_can_be_no_model() {
+    let scratch = Scratch::project(80, "--target-accuracy 0.6");
+    scratch.tell(&answers(0..70));
+    scratch.edit_settings("# ignore = [\"notes\"]", "ignore = [\"x\", \"y\"]");
+    let ran = scratch.ok("export p");
+    assert_has(&ran.err, &["no machine labels"]);
+    assert_eq!(column(&ran.out, "pet")[69..71], [truth(69), ""]);
 }
 
 #[test]

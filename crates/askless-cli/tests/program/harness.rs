@@ -1,7 +1,7 @@
 //! A scratch folder in which to run the program, and a small pool whose answers are known.
 
 use std::fmt::Write as _;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -12,6 +12,12 @@ pub struct Ran {
     pub status: Option<i32>,
     pub out: String,
     pub err: String,
+}
+
+/// The program that was just built, unless `ASKLESS` names another, such as a release.
+fn program() -> PathBuf {
+    let named = std::env::var_os("ASKLESS").map(|path| std::fs::canonicalize(path).unwrap());
+    named.unwrap_or_else(|| env!("CARGO_BIN_EXE_askless").into())
 }
 
 /// Two inputs of a row, spread evenly and with no repeats.
@@ -65,6 +71,10 @@ impl Scratch {
         Self(tempfile::tempdir().unwrap())
     }
 
+    pub fn within(folder: &Path) -> Self {
+        Self(tempfile::tempdir_in(folder).unwrap())
+    }
+
     /// A scratch folder with the project `p` of so many rows.
     pub fn project(rows: usize, flags: &str) -> Self {
         Self::of(&pool(0..rows, false), flags)
@@ -104,7 +114,17 @@ impl Scratch {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_askless"));
+        self.completed(Command::new(program()), line)
+    }
+
+    /// The same under the limits that this line of shell sets.
+    pub fn limited(&self, limits: &str, line: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limits}; exec \"$0\" \"$@\"")]).arg(program());
+        self.completed(shell, line)
+    }
+
+    fn completed(&self, mut command: Command, line: &str) -> Command {
         command.args(line.split_whitespace()).current_dir(self.0.path());
         command.env("ASKLESS_CACHE", self.path("cache"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -2,15 +2,26 @@
 
 mod asking;
 mod certifying;
+mod client;
 mod completing;
 mod content;
+#[cfg(target_os = "linux")]
+mod disks;
 mod durability;
 mod finding;
+mod formats;
+mod fuzzing;
 mod harness;
+mod hazards;
 mod inventing;
+#[cfg(unix)]
+mod killing;
 mod labelling;
+#[cfg(target_os = "linux")]
+mod limits;
 mod optima;
 mod pools;
+mod random;
 mod reports;
 mod results;
 #[cfg(unix)]
@@ -22,3 +33,4 @@ mod stopping;
 mod streaming;
 mod surrogates;
 mod telling;
+mod upkeep;
