@@ -71,19 +71,15 @@ class TunedNumpy(ScikitLearn):
         # Columns that no answer has would keep the weight zero, so the solver is spared them.
         rows: Any = self.pool[answered]
         used = np.unique(rows.indices)
-        self.model.coef_, self.model.intercept_ = (
-            self._weights[:, used],
-            getattr(self.model, "intercept_", 0 * self._weights[:, 0]),
-        )
+        if hasattr(self.model, "coef_"):
+            self.model.coef_ = self._weights[:, used]
         self._weights[:, used] = self.model.fit(rows[:, used], self.answers[answered]).coef_
         self.model.coef_ = self._weights
 
     def scores(self) -> Rows:
-        return (
-            np.abs(self._chunked(self._decisions()))
-            if self.work.model == "svm"
-            else self._chunked(self._margins())
-        )
+        if self.work.model == "svm":
+            return np.abs(self._chunked(self._decisions()))
+        return self._chunked(self._margins())
 
     def predict(self, rows: Rows) -> Integers:
         if self.work.model == "svm":

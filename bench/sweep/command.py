@@ -76,6 +76,8 @@ class Command:
                 return ["export", *([] if project.source == "space" else ["--fill"]), *output]
             case "add":
                 return ["add", self._rows("more", material.more)]
+            case "backup":
+                return ["backup", self.folder / "backup"]
             case "rename":
                 return ["rename", 0, "zero"]
             case "run":

@@ -13,13 +13,17 @@ ROUND = ("init", "first tell", "first ask", "tell", "ask")
 RUNS = 5
 """The budget of `run`, whose oracle only echoes an input."""
 SIMULATED: dict[str, Any] = {"budget": 100, "batch": 20, "seeds": 1}
-_RESULTS = ("status", "predict", "export", "report")
+_RESULTS = (*ROUND, "status", "predict", "export", "report")
+_BEST = (*ROUND, "best", "status", "predict", "export", "report")
 _UPKEEP = ("pending", "cancel", "undo", "add")
-_POOL = (*ROUND, *_RESULTS, "review", "outliers", *_UPKEEP)
-_SPACE = (*ROUND, *_RESULTS, *_UPKEEP, "run")
+_POOL = (*_RESULTS, "review", "outliers", *_UPKEEP, "simulate")
+_ON_DISK = ("check", "backup")
+"""These need a folder, which Python's learner does not have here."""
 _FLOW = ("init", "answered", "stream")
 """First some rows that come with their answers, then all the rows without."""
 _PAGE = ("label", "first ask", "tell", "ask", "status", "history", "export", "undo")
+_BEST_PAGE = (*_PAGE, "best")
+_WHOLE_PAGE = (*_PAGE, "review", "outliers", "rest", "report")
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,8 @@ class Project:
         return f"{self.name}: {self.source}, {size}, {self.settings}"
 
     def steps(self, interface: str) -> tuple[str, ...]:
-        return self.requests if interface == "http" else self.verbs
+        in_memory = tuple(verb for verb in self.verbs if verb not in _ON_DISK)
+        return {"cli": self.verbs, "python": in_memory, "http": self.requests}[interface]
 
     def needs(self, verb: str) -> tuple[float, float]:
         """The bytes that a verb must read and the operations that it must do, or zero where not known."""
@@ -72,51 +77,44 @@ class Project:
         return work.pool_bytes if verb == "init" else 0, 0
 
 
-_FEW, _MANY = Work(2000, 13, 3, answers=100, batch=10), Work(50_000, 27, 6, answers=1000)
-_NEAR, _FAR = Work(100, 3, answers=20, batch=1), Work(20_000, 9, answers=300, batch=8)
+_SMALL, _LARGE = Work(2000, 13, 3, answers=100, batch=10), Work(50_000, 27, 6, answers=1000)
+_TEXTS, _MOLECULES = replace(_LARGE, rows=10_000), replace(_LARGE, rows=5000, answers=600)
+_MEASURED = replace(_LARGE, rows=20_000, answers=400)
+_SMALL_SPACE, _LARGE_SPACE = Work(100, 3, answers=20, batch=1), Work(20_000, 9, answers=300, batch=8)
+_TWO_OUTPUTS = replace(_LARGE_SPACE, objectives=2)
 _LEVELS = {"coarse": 1, "fine": 10}
+_CONSTRAINED = {"minimize": "y", "output": "z", "constraint": ["z <= 1", "x0 + x1 <= 1.5"]}
+
+_GOALS = (
+    Project("classify", "table", {"classify": "y"}, _LARGE, (*_POOL, "rename", *_ON_DISK), _WHOLE_PAGE),
+    Project("certify", "table", {"classify": "y", "max_error": 0.05}, _LARGE, (*ROUND, "status"), _PAGE),
+    Project("texts", "texts", {"classify": "y", "embed": "none"}, _TEXTS, _RESULTS, (*_PAGE, "search")),
+    Project("find", "table", {"find": "y=0", "recall": 0.95}, _LARGE, _BEST, _BEST_PAGE),
+    Project("molecules", "molecules", {"find": "y>1"}, _MOLECULES, _BEST, _BEST_PAGE),
+    Project("regress-pool", "table", {"regress": "y"}, _MEASURED, _POOL, _PAGE),
+    Project("minimize-pool", "table", {"minimize": "y"}, replace(_MEASURED, batch=10), _BEST, _BEST_PAGE),
+    Project("regress", "space", {"regress": "y"}, _LARGE_SPACE, (*_RESULTS, *_UPKEEP, "run"), _PAGE),
+    Project("threshold", "space", {"threshold": {"y": 1}}, _LARGE_SPACE, _RESULTS, _PAGE),
+    Project("minimize", "space", {"minimize": "y"}, _LARGE_SPACE, (*_BEST, "run"), _BEST_PAGE),
+    Project("front", "space", {"minimize": ["y", "z"]}, _TWO_OUTPUTS, _BEST, _BEST_PAGE),
+    Project("constrained", "space", _CONSTRAINED, _TWO_OUTPUTS, _BEST),
+    Project("fidelity", "space", {"minimize": "y", "fidelity": _LEVELS}, _LARGE_SPACE, _BEST),
+    Project("stream", "stream", {"classify": "y", "share": 0.02}, _LARGE, (*_FLOW, "status")),
+)
+"""Each at its large size."""
 
 
 def goals() -> Iterator[Project]:
-    def sizes(
-        name: str, source: Source, settings: dict[str, Any], *rest: Any, **large: Any
-    ) -> Iterator[Project]:
-        small, big = (_NEAR, _FAR) if source == "space" else (_FEW, _MANY)
-        objectives = large.pop("objectives", 1)
-        for size, work in (("small", small), ("large", replace(big, **large))):
-            yield Project(f"{name}-{size}", source, settings, replace(work, objectives=objectives), *rest)
-
-    lists = (*_PAGE, "review", "outliers", "rest")
-    best, page = (*ROUND, "best", *_RESULTS), (*_PAGE, "best")
-    yield from sizes(
-        "classify", "table", {"classify": "y"}, (*_POOL, "rename", "simulate"), (*lists, "report")
-    )
-    yield from sizes("certify", "table", {"classify": "y", "max_error": 0.05}, (*ROUND, "status"), _PAGE)
-    texts = {"classify": "y", "embed": "none"}
-    yield from sizes("texts", "texts", texts, (*ROUND, *_RESULTS, "review"), (*_PAGE, "search"), rows=10_000)
-    yield from sizes("find", "table", {"find": "y=0", "recall": 0.95}, best, page)
-    yield from sizes("molecules", "molecules", {"find": "y>1"}, best, page, rows=5000, answers=600)
-    yield from sizes(
-        "regress-pool", "table", {"regress": "y"}, (*_POOL, "simulate"), _PAGE, rows=20_000, answers=400
-    )
-    yield from sizes(
-        "minimize-pool", "table", {"minimize": "y"}, best, page, rows=20_000, answers=400, batch=10
-    )
-    yield from sizes("regress", "space", {"regress": "y"}, _SPACE, _PAGE)
-    yield from sizes("threshold", "space", {"threshold": {"y": 1}}, (*ROUND, *_RESULTS), _PAGE)
-    yield from sizes("minimize", "space", {"minimize": "y"}, (*best, "run"), page)
-    yield from sizes("front", "space", {"minimize": ["y", "z"]}, best, page, objectives=2)
-    constrained = {"minimize": "y", "output": "z", "constraint": ["z <= 1", "x0 + x1 <= 1.5"]}
-    yield from sizes("constrained", "space", constrained, best, objectives=2)
-    yield from sizes("fidelity", "space", {"minimize": "y", "fidelity": _LEVELS}, best)
-    yield from sizes("stream", "stream", {"classify": "y", "share": 0.02}, (*_FLOW, "status"))
+    for goal in _GOALS:
+        small = replace(_SMALL_SPACE if goal.source == "space" else _SMALL, objectives=goal.work.objectives)
+        yield replace(goal, name=f"{goal.name}-small", work=small)
+        yield replace(goal, name=f"{goal.name}-large")
 
 
 def shapes() -> Iterator[Project]:
+    verbs = (*ROUND, "status")
     for name, work in SHAPES.items():
-        yield Project(
-            f"shape-{name}", "table", {"classify": "y"}, work, (*ROUND, "status"), interfaces=("cli",)
-        )
+        yield Project(f"shape-{name}", "table", {"classify": "y"}, work, verbs, interfaces=("cli",))
 
 
 _CLASSES = Project("", "table", {"classify": "y"}, Work(30_000, 53, 5, answers=500, batch=50))
