@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from . import _custom, _keywords, _kinds, _native, _optimum, _review
+from . import _cluster, _custom, _keywords, _kinds, _native, _optimum, _review
 from ._answering import Answering
 from ._keywords import Embed, PathLike, Role, Share, Tolerance
 from ._labels import Labels
@@ -97,6 +97,9 @@ class Learner(Answering, Results):
     path
         A folder to make, which the command line and ``askless.open`` can open. By default the learner
         lives in memory.
+    client
+        A Dask client. The pool is then Parquet shards (a folder, a pattern or a list of paths), which stay where
+        they are and are scored by its workers.
 
     Examples
     --------
@@ -152,6 +155,7 @@ class Learner(Answering, Results):
         encode: bool | None = None,
         seed: int = 0,
         path: PathLike | None = None,
+        client: Any = None,
     ) -> None:
         if for_ is not None and region is not None:
             raise SettingsError("give for_ or region, not both")
@@ -174,13 +178,19 @@ class Learner(Answering, Results):
             settings = settings.within(_kinds.load(for_, "the rows to predict", settings).table)
         if test is not None:
             settings = settings.tested_on(_review.test_table(test, settings))
-        loaded = None if pool is None else _kinds.load(pool, "the pool", settings)
+        shards = None if client is None else _cluster.sources(pool)
+        if client is not None and shards is None:
+            raise TypeError("with a client, the pool is a folder, a pattern or a list of Parquet files")
+        loaded = None if pool is None or shards else _kinds.load(pool, "the pool", settings)
         listed = {str(name).strip(): _keywords.categories(values) for name, values in (inputs or {}).items()}
         empty = Stream() if stream else _kinds.Space({k: v for k, v in listed.items() if v})
-        table, kind, given = loaded or (None, empty, None)
+        table, kind, given = loaded or (None, _kinds.File() if shards else empty, None)
         own = _custom.model_for(model, kind, labels, encode)
         settings = settings.using(own, _custom.strategy_for(strategy, kind, labels))
-        native, notes = _native.Learner.create(path, table, settings)
+        if shards:
+            native, notes = _native.Learner.over_shards(path, shards, settings, _cluster.Cluster(client))
+        else:
+            native, notes = _native.Learner.create(path, table, settings)
         self._start(Pool(native, kind, given), labels, model, own)
         if loaded:
             self._remember(loaded)
@@ -226,13 +236,17 @@ def open(
     encode: bool | None = None,
     cost: _optimum.Function | None = None,
     value: _optimum.Function | None = None,
+    client: Any = None,
 ) -> Learner:
     """Open a project that ``Learner(path=...)`` or ``askless init`` made.
 
     ``model``, ``strategy``, ``cost`` and ``value`` replace those of ``askless.toml`` for this learner.
     Code of your own is not stored, so pass it again here. Tables come back as dicts of arrays.
+    A pool in shards needs a Dask ``client`` to ask, or to write shards.
     """
     native, _ = _native.Learner.open(path)
+    if client is not None:
+        native.use_cluster(_cluster.Cluster(client))
     kind = Stream() if native.settings().stream else _kinds.kind_of(native.pool())
     pool, labels = Pool(native, kind), Labels()
     own = _custom.model_for(model, pool.kind, labels, encode)

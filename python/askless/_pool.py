@@ -38,7 +38,7 @@ class Pool:
         table = self.learner.pool()
         if self._given is not None and len(self._given) == len(table):
             return self._given if positions is None else self._given.take(positions, axis=0)
-        table = table if positions is None else table.take(positions.tolist())
+        table = table if positions is None else self.learner.rows_at(positions.tolist())
         return self.kind.convert(table)
 
     def typed(self, kind: _kinds.Kind) -> _kinds.Kind:
@@ -51,7 +51,7 @@ class Pool:
         """The ids of some rows."""
         if self.settings.id is None:
             return positions
-        return _columns.from_native(self.learner.pool().take(positions.tolist()), self.settings.id)
+        return _columns.from_native(self.learner.rows_at(positions.tolist()), self.settings.id)
 
     def check_ids(self, ids: Any) -> None:
         """Refuse labels of the frame's index that, read as positions, would name other rows."""

@@ -76,7 +76,7 @@ class Questions:
             caption += f", of which the first {_SHOWN_ROWS}"
         if self._pool is not None:
             rows, id_column = (
-                self._pool.learner.pool().take(self.positions[:_SHOWN_ROWS].tolist()),
+                self._pool.learner.rows_at(self.positions[:_SHOWN_ROWS].tolist()),
                 self._pool.settings.id_column,
             )
             names = [name for name in rows.names() if name != id_column]

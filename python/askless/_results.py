@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from . import _keywords, _kinds, _native, _optimum, _review
+from . import _cluster, _keywords, _kinds, _native, _optimum, _review
 from ._keywords import PathLike
 from ._records import Record, Status, parse
 from ._report import Report
@@ -70,7 +71,11 @@ class Results(State):
         An output has ``NAME_predicted``, ``NAME_sd``, a 95% interval from ``NAME_low`` to ``NAME_high`` and,
         with a threshold, ``NAME_p_above``. This works from the first answer on. ``output`` is a file to which
         to write the table too.
+
+        With a pool in shards, ``rows`` may be shards too and ``output`` a folder. The files written are returned.
         """
+        if (shards := _cluster.sources(rows)) and output is not None and self._is_for_shards(output):
+            return self._heed(self._native.predict_shards(shards, output))
         self._check_output(output)
         loaded = _kinds.load(rows, "the rows", self._settings)
         found = self._heed(self._native.predict(loaded.table))
@@ -90,7 +95,12 @@ class Results(State):
 
         Rows with no answer get the model's label and the source ``machine`` once the goal is met, or with
         ``fill``. ``output`` is a file to which to write the table too.
+
+        A pool in shards gives the rows that have been asked or told. If ``output`` is a folder, every row is
+        written there as shards, and the files are returned.
         """
+        if output is not None and self._is_for_shards(output):
+            return self._heed(self._native.export_shards(output, fill))
         self._check_output(output)
         table = self._heed(self._native.export(fill))
         if output is not None:
@@ -99,7 +109,13 @@ class Results(State):
             return self._pool.kind.convert(table)
         name = self._settings.classify
         answers = {} if name is None else {name: self._labels.column(table, name)}
+        if self._native.is_sharded():
+            return {**self._pool.kind.convert(table), **answers}
         return self._pool.table(self._pool.rows(), np.arange(len(table)), table, answers)
+
+    def _is_for_shards(self, output: PathLike) -> bool:
+        """Whether this names a folder, into which a pool in shards writes."""
+        return self._native.is_sharded() and (Path(output).is_dir() or not Path(output).suffix)
 
     def report(self, output: PathLike | None = None) -> Report:
         """Plots of what has been learned, and the method, as one HTML page; also written to ``output``."""

@@ -12,14 +12,31 @@ use pyo3::types::{PyBytes, PyIterator};
 pub struct Cluster(pub Py<PyAny>);
 
 impl shards::Cluster for Cluster {
-    fn run(&self, order: &[u8], tasks: &[Task], interrupt: &Interrupt, receive: Receive<'_>) -> askless::Result<()> {
+    fn run(
+        &self,
+        order: &[u8],
+        tasks: &[Task],
+        interrupt: &Interrupt,
+        receive: Receive<'_>,
+    ) -> askless::Result<()> {
         let start = |py: Python<'_>| {
-            let tasks: Vec<_> = tasks.iter().map(|task| (&task.shard, PyBytes::new(py, &task.message))).collect();
-            Ok(self.0.bind(py).call_method1("replies", (PyBytes::new(py, order), tasks))?.try_iter()?.unbind())
+            let tasks: Vec<_> =
+                tasks.iter().map(|task| (&task.shard, PyBytes::new(py, &task.message))).collect();
+            Ok(self
+                .0
+                .bind(py)
+                .call_method1("replies", (PyBytes::new(py, order), tasks))?
+                .try_iter()?
+                .unbind())
         };
         let replies: Py<PyIterator> = attached(start)?;
         let next = |py: Python<'_>| {
-            replies.bind(py).clone().next().map(|reply| reply?.extract::<Option<PyBackedBytes>>().map_err(Into::into)).transpose()
+            replies
+                .bind(py)
+                .clone()
+                .next()
+                .map(|reply| reply?.extract::<Option<PyBackedBytes>>().map_err(Into::into))
+                .transpose()
         };
         let mut drain = || {
             while let Some(reply) = attached(next)? {

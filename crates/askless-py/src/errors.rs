@@ -31,6 +31,7 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
         | Error::Mismatch { .. }
         | Error::NoBest
         | Error::SettingsFile { .. }
+        | Error::NeedsCluster { .. }
         | Error::CustomMethod { .. } => python::SettingsError::new_err(message),
         Error::NoProject { .. } => python::ProjectNotFoundError::new_err(message),
         Error::Exists { .. } => python::ProjectExistsError::new_err(message),

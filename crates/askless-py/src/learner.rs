@@ -1,7 +1,7 @@
 //! The learner's verbs. Each returns its result with the notes that it made.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use askless::{Interrupt, Question};
 use numpy::PyArray1;
@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use crate::call::{json, watched};
 use crate::classifier::{Classifier, Predictions};
+use crate::cluster::Cluster;
 use crate::errors::bad_model;
 use crate::optimum::Given;
 use crate::settings::Settings;
@@ -106,6 +107,41 @@ impl Learner {
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> Noted<Self> {
         Self::start(py, |_| askless::Learner::open(path))
+    }
+
+    #[staticmethod]
+    fn over_shards(
+        py: Python<'_>,
+        path: Option<PathBuf>,
+        sources: Vec<PathBuf>,
+        settings: &Settings,
+        cluster: Py<PyAny>,
+    ) -> Noted<Self> {
+        Self::start(py, |interrupt| {
+            let mut settings = settings.0.clone();
+            settings.interrupt = interrupt;
+            askless::Learner::over_shards(path.as_deref(), &sources, settings, Arc::new(Cluster(cluster)))
+        })
+    }
+
+    fn use_cluster(&self, py: Python<'_>, cluster: Py<PyAny>) -> Noted<()> {
+        self.call(py, |learner| learner.use_cluster(Arc::new(Cluster(cluster))))
+    }
+
+    fn is_sharded(&self, py: Python<'_>) -> PyResult<bool> {
+        self.look(py, askless::Learner::is_sharded)
+    }
+
+    fn predict_shards(&self, py: Python<'_>, sources: Vec<PathBuf>, folder: PathBuf) -> Noted<Vec<PathBuf>> {
+        self.call(py, |learner| learner.predict_shards(&sources, folder))
+    }
+
+    fn export_shards(&self, py: Python<'_>, folder: PathBuf, fill: bool) -> Noted<Vec<PathBuf>> {
+        self.call(py, |learner| learner.export_shards(folder, fill))
+    }
+
+    fn rows_at(&self, py: Python<'_>, positions: Vec<usize>) -> PyResult<Table> {
+        self.look(py, |learner| learner.rows_at(&positions))?.map(Table).map_err(crate::errors::exception)
     }
 
     fn use_methods(&self, py: Python<'_>, settings: &Settings) -> Noted<()> {

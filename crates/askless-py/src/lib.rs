@@ -5,6 +5,7 @@
 mod arrays;
 mod call;
 mod classifier;
+mod cluster;
 mod column;
 mod custom;
 mod errors;
@@ -25,6 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         classifier::{Classifier, Predictions},
+        cluster::Worker,
         column::Column,
         functions::{Curves, main, select, set_threads, simulate, write_report},
         learner::{Learner, Questions},

@@ -16,14 +16,8 @@ pub(crate) struct Encoding {
 impl Encoding {
     /// Learns how to read a pool's columns, and reads them. What the user should hear of joins `notes`.
     pub fn fit(rows: &Table, settings: &Settings, notes: &mut Vec<String>) -> Result<Self> {
-        let Settings { mut embed, images, interrupt, scratch, .. } = settings.clone();
-        // The caller's own model is likely to read texts and images itself.
-        if embed.is_empty() && settings.model.is_custom() {
-            embed.push("none".into());
-        }
-        let options = EncodeOptions { embed, images, interrupt, scratch };
         let (mut encoder, encoded) =
-            Encoder::fit_with(rows, &settings.roles(rows), &[settings.id_column()], &options)?;
+            Encoder::fit_with(rows, &settings.roles(rows), &[settings.id_column()], &options(settings))?;
         if settings.stream {
             encoder.forgive_odd_cells();
         }
@@ -43,6 +37,16 @@ impl Encoding {
         let features = with_rows(features, &encoder, rows, custom::wanted(settings))?;
         Ok(Self { encoder, pool: Pool::with_summary(features, summary)? })
     }
+}
+
+/// How the settings have texts and images read.
+pub(crate) fn options(settings: &Settings) -> EncodeOptions {
+    let Settings { mut embed, images, interrupt, scratch, .. } = settings.clone();
+    // The caller's own model is likely to read texts and images itself.
+    if embed.is_empty() && settings.model.is_custom() {
+        embed.push("none".into());
+    }
+    EncodeOptions { embed, images, interrupt, scratch }
 }
 
 /// The features of rows that are not the pool's. `custom` says whether the caller's own model will see them.
@@ -72,7 +76,7 @@ fn encode_with(encoder: &Encoder, rows: &Table, custom: bool, options: &EncodeOp
 }
 
 /// A note on the columns that vary but were ignored without the user's saying so.
-fn left_out(readings: &[Reading]) -> Option<String> {
+pub(crate) fn left_out(readings: &[Reading]) -> Option<String> {
     let inferred = |reading: &&Reading| {
         reading.role == Role::Ignored && !reading.provisional && !reading.detail.is_empty()
     };

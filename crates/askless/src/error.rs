@@ -158,6 +158,23 @@ pub enum Error {
     #[error(transparent)]
     Refused(#[from] crate::desk::Refusal),
 
+    /// The pool is in shards, and the learner has no way to their workers.
+    #[error(
+        "{what} needs a cluster, since this project's pool is in shards\n  \
+         open it from Python with a Dask client: askless.open(PROJECT, client=client)"
+    )]
+    NeedsCluster { what: String },
+    /// A shard is no longer the file whose rows the project has numbered.
+    #[error(
+        "the shard {} {how} since the project was made\n  \
+         put it back or, if the shards have moved, edit `shards` in askless.toml; every answer is kept",
+        path.display()
+    )]
+    ShardChanged { path: PathBuf, how: &'static str },
+    /// The work on a shard failed where it was done.
+    #[error("{problem}")]
+    Worker { problem: String },
+
     /// Another `run` is at work on the project.
     #[error("another run is at work on {}\n  wait for it to end; for more runs at once, raise its jobs", path.display())]
     AlreadyRunning { path: PathBuf },

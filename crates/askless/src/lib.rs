@@ -30,6 +30,7 @@
 //! | --- | --- |
 //! | keep a project in a folder that the command line and Python can open | [`Learner::init`], [`Learner::open`] |
 //! | verify, copy or rescue such a folder | [`check`], [`backup`], [`salvage`] |
+//! | search a pool that is too large for one machine | [`shards`] |
 //! | let a function or a [`Command`] answer | [`Learner::run`] |
 //! | decide about rows as they pass | [`Learner::offer`] |
 //! | let several people answer while the model trains | [`Learner::desk`] |
@@ -62,6 +63,7 @@ mod replies;
 mod report;
 mod select;
 mod settings;
+pub mod shards;
 mod simulate;
 mod task_lines;
 mod terms;

@@ -19,6 +19,9 @@ pub const OPINIONS: &str = "askless_opinions";
 /// In an export: the labellers' notes.
 pub const NOTE: &str = "askless_note";
 
+/// Of a pool in shards that has an id: a row's position across them. Only the project's own copy of a row has it.
+pub(crate) const POSITION: &str = "askless_row";
+
 /// In a stream's output: whether the row was asked.
 pub const ASKED: &str = "askless_asked";
 

@@ -91,16 +91,27 @@ impl Excerpt {
     }
 
     /// Notes a scan of the whole pool, and makes it on the shard if there is one.
-    pub(super) fn scan(&self, scan: &Scan<'_>, wanted: usize) -> Result<()> {
+    ///
+    /// `narrow` may name the only rows to score. It is given the shard, those of its rows that the excerpt holds,
+    /// and how many are wanted.
+    pub(super) fn scan(
+        &self,
+        scan: &Scan<'_>,
+        wanted: usize,
+        narrow: impl FnOnce(&Features, &[RowId], usize) -> Result<Option<Vec<RowId>>>,
+    ) -> Result<()> {
         self.notes().wanted.scans += usize::from(self.positions.len() < self.whole);
         let Some(Shard { features, first, scans }) = &self.shard else { return Ok(()) };
         let mut closed = Closed::none(features.rows());
         let held = self.positions.iter().filter_map(|position| position.checked_sub(*first).map(RowId));
-        held.filter(|row| row.index() < features.rows()).for_each(|row| closed.insert(row));
+        let held: Vec<RowId> = held.filter(|row| row.index() < features.rows()).collect();
+        held.iter().for_each(|&row| closed.insert(row));
         // Earlier picks of the batch may yet turn out to be among the best.
         let wanted = wanted.saturating_add(self.batch).min(self.whole);
+        let among = narrow(features, &held, wanted)?;
         let mut entries =
-            Scan { closed: &closed, ..*scan }.over(features, None, wanted, |row| first + row.0)?;
+            Scan { closed: &closed, ..*scan }
+                .over(features, among.as_deref(), wanted, |row| first + row.0)?;
         entries.iter_mut().for_each(|entry| entry.row.0 += first);
         let known =
             entries.iter().map(|entry| entry.fingerprint).filter(|it| scan.known.contains(it)).collect();

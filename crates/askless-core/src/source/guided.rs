@@ -5,9 +5,9 @@
 //! Only true scores decide the result.
 
 use super::guide::Guide;
-use super::{Candidate, Scan, map_tiles};
+use super::{Candidate, Closed, Scan, map_tiles};
 use crate::numeric::Random;
-use crate::{Pool, Result, RowId, Tile};
+use crate::{Features, Pool, Result, RowId, Tile};
 
 /// The true scores are shared equally among the sample and this many steps.
 const STEPS: usize = 3;
@@ -15,16 +15,41 @@ const STEPS: usize = 3;
 const LESSON: usize = 2048;
 /// The survivors for each true score.
 const SURVIVORS: usize = 8;
+/// The best rows that shards send, besides one for each question.
+const OF_SHARDS: usize = 1024;
 
 impl Scan<'_> {
     /// Up to about `count` open rows, best first. Only they and the latest `answered` rows are scored, so the
     /// first few are nearly the pool's best. None is a copy of another, or of a known row.
+    ///
+    /// Each shard of an excerpt has a guide of its own and its share of the scores, so that only its best travel.
     pub fn guided(&self, pool: &Pool, answered: &[RowId], count: usize) -> Result<Vec<Candidate>> {
+        let answered = &answered[answered.len().saturating_sub(LESSON)..];
+        let Some(excerpt) = &pool.excerpt else { return self.in_steps(pool, answered, count) };
+        excerpt.scan(self, OF_SHARDS, |shard, held, wanted| {
+            let count = (count.saturating_mul(shard.rows()) / pool.whole_rows())
+                .max(wanted.saturating_mul(STEPS + 1));
+            if count >= shard.rows() {
+                return Ok(None);
+            }
+            let both = pool.scaling(Features::concat(&[shard.clone(), pool.features().gather(answered)])?)?;
+            let (answered, mut closed) = (RowId::range(shard.rows()..both.rows()), Closed::none(both.rows()));
+            held.iter().chain(&answered).for_each(|&row| closed.insert(row));
+            let found = Scan { closed: &closed, ..*self }.in_steps(&both, &answered, count)?;
+            Ok(Some(found.iter().take(wanted).map(|found| found.row).collect()))
+        })?;
+        let (mut best, mut known) =
+            (self.best(pool, Some(&RowId::range(0..pool.rows())), count)?, self.known.clone());
+        best.retain(|best| known.insert(pool.features().fingerprint(best.row)));
+        Ok(best)
+    }
+
+    fn in_steps(&self, pool: &Pool, answered: &[RowId], count: usize) -> Result<Vec<Candidate>> {
         let (share, mut random) = (count.div_ceil(STEPS + 1), Random::new(self.seed));
         let (mut closed, mut known) = (self.closed.clone(), self.known.clone());
         let mut rows =
             pool.first_open(random.shuffled(pool.whole_rows()), share, |row| !closed.contains(row));
-        let mut lessons = self.scored(pool, &answered[answered.len().saturating_sub(LESSON)..])?;
+        let mut lessons = self.scored(pool, answered)?;
         let (mut guide, mut found, mut survivors) = (Guide::new(pool), Vec::new(), None::<Vec<RowId>>);
         for step in 0..=STEPS {
             rows.iter().for_each(|&row| closed.insert(row));

@@ -130,7 +130,7 @@ impl Scan<'_> {
     /// The `wanted` best open rows, best first: of the whole pool, or of `among`.
     pub fn best(&self, pool: &Pool, among: Option<&[RowId]>, wanted: usize) -> Result<Vec<Candidate>> {
         if let Some(excerpt) = pool.excerpt.as_ref().filter(|_| among.is_none() && wanted > 0) {
-            excerpt.scan(self, wanted)?;
+            excerpt.scan(self, wanted, |_, _, _| Ok(None))?;
         }
         let entries = self.over(pool.features(), among, wanted, |row| pool.position(row))?;
         Ok(entries.into_iter().map(|Entry { row, score, .. }| Candidate { row, score }).collect())

@@ -48,6 +48,7 @@ impl Learner {
     /// Asks about the rows with these ids, and fills the batch up to `count` with the learner's own choices.
     pub fn ask_including(&mut self, count: usize, ids: &[&str]) -> Result<Vec<Question>> {
         self.call(|learner| {
+            learner.admit_named(ids)?;
             let included = learner.rows_named(ids)?;
             learner.ask_rows(count, (&included, Asked::BY_USER))
         })
@@ -110,7 +111,7 @@ impl Learner {
             self.refresh()?;
             if reserved {
                 questions.iter_mut().for_each(|question| {
-                    question.fidelity = self.fidelity_asked(RowId(question.position as u32))
+                    question.fidelity = self.fidelity_asked(self.row_of(question.position))
                 });
                 return Ok((questions, ending));
             }
@@ -120,7 +121,10 @@ impl Learner {
     /// Why the next call would ask nothing, if it would not.
     pub(super) fn ending(&mut self, stop: &Stop) -> Result<Option<Ending>> {
         match self.allowance(1, &[], stop)? {
-            (1, _) if stop.min_score.is_some() && !self.is_auditing() => Ok(self.choose(1, &[], stop)?.1),
+            // Over shards that would be a pass over them all.
+            (1, _) if stop.min_score.is_some() && !self.is_auditing() && !self.is_sharded() => {
+                Ok(self.choose(1, &[], stop)?.1)
+            }
             (_, ending) => Ok(ending),
         }
     }
@@ -178,9 +182,7 @@ impl Learner {
         progress.pending.extend(included);
         let (points, questions): (Vec<Point>, Vec<_>) = match self.project.is_space() {
             true => self.invent(progress, count)?.into_iter().unzip(),
-            false => {
-                (Vec::new(), self.with_classifier(&progress, |core, progress| core.ask(progress, count))?)
-            }
+            false => (Vec::new(), self.ask_classifier(&progress, count)?),
         };
         let ledger = self.project.ledger();
         let choice = |askless_core::Question { row, reason, score, chance, guess }| {
@@ -203,7 +205,7 @@ impl Learner {
         stop: &Stop,
     ) -> Result<(Vec<Choice>, Option<Ending>)> {
         let progress = self.measured(included);
-        let mut questions = self.with_regressor(|core| core.ask(&progress, count))?;
+        let mut questions = self.ask_regressor(&progress, count)?;
         let affordable = self.affordable(questions.iter().map(|question| &question.place), stop);
         let ending = (affordable < questions.len()).then_some(Ending::Budget);
         questions.truncate(affordable);
@@ -272,7 +274,7 @@ impl Learner {
         let ids = self.ids()?.of(&asked.clone().map(|(row, _)| row).collect::<Vec<_>>())?;
         let question = |(id, (row, asked)): (String, (RowId, &Asked))| Question {
             id,
-            position: row.index(),
+            position: self.position_of(row),
             fidelity: self.fidelity_asked(row),
             reason: asked.reason.clone(),
             score: asked.score,

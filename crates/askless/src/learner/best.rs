@@ -11,7 +11,6 @@ use askless_data::arrow_array::{ArrayRef, Float64Array, Int64Array};
 use serde::Serialize;
 
 use super::Learner;
-use crate::ids::take;
 use crate::names::{FEASIBLE, ROW_ID, UNBEATEN};
 use crate::wording::{counted, rounded, shortened};
 use crate::{Error, Predictions, Result, points};
@@ -103,9 +102,14 @@ impl Learner {
     /// the hits found and the `count` likeliest rows that have no answer. With `None` it is one result, or twenty rows.
     pub fn best(&mut self, count: impl Into<Option<usize>>) -> Result<Best> {
         let count = count.into();
-        self.call(|learner| match learner.settings.find.clone() {
-            Some(find) => learner.best_hits(&find, count.unwrap_or(LIKELIEST).max(1)),
-            None => learner.best_of_objectives(count.unwrap_or(1)),
+        self.call(|learner| {
+            let find = learner.settings.find.clone();
+            let count = count.unwrap_or(if find.is_some() { LIKELIEST } else { 1 }).max(1);
+            learner.admit_best(count)?;
+            match find {
+                Some(find) => learner.best_hits(&find, count),
+                None => learner.best_of_objectives(count),
+            }
         })
     }
 
@@ -184,7 +188,7 @@ impl Learner {
                 let named = findings.iter().filter_map(|finding| self.point_of(&finding.place));
                 points::table(&self.settings.dimensions(), &named.collect::<Vec<_>>())?
             }
-            false => take(self.project.pool(), &known)?,
+            false => self.rows_at(&known.iter().map(|&row| self.position_of(row)).collect::<Vec<_>>())?,
         };
         let mut predictions = vec![None; self.settings.outputs().len()];
         if !findings.is_empty() {

@@ -43,17 +43,13 @@ impl Core {
 
 /// The cache for all that depends on how the columns are read.
 pub(super) fn feature_cache(project: &Project, settings: &Settings) -> Cache {
+    project.cache().keyed(&column_settings(settings))
+}
+
+/// The settings that say how the columns are read.
+pub(super) fn column_settings(settings: &Settings) -> impl std::fmt::Debug {
     let Settings { inputs, id, ignore, columns, embed, images, model, .. } = settings;
-    project.cache().keyed(&(
-        settings.outputs(),
-        inputs,
-        id,
-        ignore,
-        columns,
-        embed,
-        images,
-        model.is_custom(),
-    ))
+    (settings.outputs(), inputs, id, ignore, columns, embed, images, model.is_custom())
 }
 
 impl Learner {
@@ -94,6 +90,8 @@ impl Learner {
         }
         if self.project.is_space() {
             return Err(Error::mismatch("input", "this needs a pool, and the project has inputs"));
+        } else if self.is_sharded() {
+            return self.held_encoding();
         }
         let (rows, cache) = (self.project.pool(), feature_cache(&self.project, &self.settings));
         if let Some((features, rest)) = cache.read_features(rows)

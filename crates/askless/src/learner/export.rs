@@ -23,8 +23,13 @@ impl Learner {
     /// Every row and column as it came, or every point of a space, with its answer if it has one, and
     /// `askless_source`. Rows that the [`certificate`](Self::certificate) covers have their frozen label. Once a
     /// rule says that the model is good enough, this is [`export_filled`](Self::export_filled).
+    ///
+    /// Of a pool in shards it is the rows that have been asked or told; see [`export_shards`](Self::export_shards).
     pub fn export(&mut self) -> Result<Table> {
         self.call(|learner| {
+            if learner.is_sharded() {
+                return learner.export_asked(false);
+            }
             let stop = learner.settings.stop.clone();
             let is_met = if stop.max_error.is_none() { learner.goal_met(&stop) } else { Ok(None) };
             learner.interrupt.check()?;
@@ -38,10 +43,12 @@ impl Learner {
 
     /// As [`export`](Self::export), with the model's label, marked `machine`, wherever there is no answer.
     pub fn export_filled(&mut self) -> Result<Table> {
-        self.call(|learner| learner.exported(true))
+        self.call(
+            |learner| if learner.is_sharded() { learner.export_asked(true) } else { learner.exported(true) },
+        )
     }
 
-    fn exported(&mut self, fill: bool) -> Result<Table> {
+    pub(super) fn exported(&mut self, fill: bool) -> Result<Table> {
         self.project.verify_pool()?;
         let points = self.project.is_space().then(|| self.project.ledger().rows_where(|_| true));
         let pool = self.project.pool();

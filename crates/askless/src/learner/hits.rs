@@ -9,7 +9,6 @@ use askless_data::arrow_array::{ArrayRef, Float32Array, Float64Array};
 use askless_data::text_column;
 
 use super::ranking::highest;
-use super::sheet::with_ids;
 use super::{Best, BestResult, Learner, Ranking, regressor};
 use crate::names::HIT;
 use crate::project::{Answered, Asked};
@@ -136,12 +135,9 @@ impl Learner {
             Hit::Past { .. } => Arc::new(rows.iter().map(value).collect::<Float64Array>()),
         };
         let column = Arc::new(chances.iter().map(|&(_, chance)| chance as f32).collect::<Float32Array>());
-        let table = with_ids(
-            self.project.pool(),
-            &self.settings,
-            &rows.iter().map(|row| row.index()).collect::<Vec<_>>(),
-        )?
-        .with_columns(vec![(find.name.clone(), answers), (HIT.into(), column)])?;
+        let table = self
+            .with_ids(&rows.iter().map(|&row| self.position_of(row)).collect::<Vec<_>>())?
+            .with_columns(vec![(find.name.clone(), answers), (HIT.into(), column)])?;
         let result = |(id, (row, chance)): (String, &(RowId, f64))| BestResult {
             id: Some(id),
             measured: value(row).map(Some).into_iter().collect(),

@@ -50,7 +50,9 @@ impl Learner {
         let id = |line: usize| ids.as_ref().map_or("", |ids| ids.get(line).trim());
         let named: Vec<_> =
             replies.rows.iter().filter(|(line, _)| !is_space || !id(*line).is_empty()).collect();
-        let found = self.ids()?.find(&named.iter().map(|(line, _)| id(*line)).collect::<Vec<_>>())?;
+        let names: Vec<&str> = named.iter().map(|(line, _)| id(*line)).collect();
+        self.admit_named(&names)?;
+        let found = self.ids()?.find(&names)?;
 
         let mut lines = Vec::<Line>::with_capacity(named.len());
         let (mut seen, level_told) = (HashMap::with_capacity(named.len()), self.levels_told(table)?);

@@ -19,6 +19,7 @@ mod report;
 mod review;
 mod run;
 mod search;
+mod sharded;
 mod sheet;
 mod spending;
 mod status;
@@ -38,10 +39,11 @@ pub use best::{Best, BestResult, FrontEstimate, Milestone, Ranking};
 use engine::Engine;
 pub(crate) use numbers::regressor;
 pub use pool::Added;
-pub(crate) use pool::inputs;
+pub(crate) use pool::{inputs, without_answers};
 pub use review::{Doubt, ErrorGroup, Outlier, Review};
 pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
 pub use search::Match;
+pub(crate) use sheet::numbered;
 pub use spending::{BestSoFar, Spend};
 pub use status::{
     Accuracy, Between, ClassAccuracy, ClassCount, EstimatedError, OutputStatus, Recall, RoundMatch, Sobol,
@@ -68,6 +70,8 @@ pub struct Learner {
     ids: Option<Ids>,
     /// A stream has one from its first call on.
     flow: Option<Box<stream::Flow>>,
+    /// Only for a pool in shards.
+    sharded: Option<sharded::Sharded>,
     /// How many rows `engine` and `ids` were made for.
     rows: usize,
     memo: memo::Memo,
@@ -113,6 +117,7 @@ impl Learner {
         settings.interrupt = interrupt.clone();
         settings.scratch = settings.scratch.or_else(|| project.folder().map(|folder| folder.root().into()));
         Ok(Self {
+            sharded: sharded::Sharded::of(&settings, project.pool())?,
             settings,
             project,
             terms,
@@ -137,6 +142,7 @@ impl Learner {
     }
 
     /// The pool's rows, or the points that a space has numbered, without their answers, as of the last call.
+    /// Of a pool in shards it is the rows that the project holds; see [`rows_at`](Self::rows_at).
     pub fn pool(&self) -> &Table {
         self.project.pool()
     }
@@ -182,6 +188,7 @@ impl Learner {
         if self.rows != self.project.pool().rows() {
             let growing = self.ids.take().filter(|_| self.settings.stream);
             self.ids = growing.map(|ids| ids.grown(self.project.pool())).transpose()?;
+            self.sharded.iter_mut().try_for_each(|sharded| sharded.follow(self.project.pool()))?;
             self.rows = self.project.pool().rows();
             // A classifier's pool starts with the points that its space has numbered.
             self.engine.take_if(|_| self.settings.classify.is_some());

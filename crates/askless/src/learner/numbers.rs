@@ -166,7 +166,7 @@ impl Learner {
     pub(super) fn candidates(&self) -> Option<usize> {
         let (ledger, inputs) = (self.project.ledger(), &self.settings.inputs);
         if inputs.is_empty() {
-            return Some(ledger.candidates());
+            return Some(ledger.candidates() + self.rows_elsewhere());
         }
         let size = usize::try_from(space(inputs).ok()?.size()?).ok()?;
         let askable =

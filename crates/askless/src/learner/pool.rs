@@ -27,7 +27,17 @@ pub struct Added {
 }
 
 impl Learner {
-    pub(super) fn start(path: Option<&Path>, table: Option<&Table>, mut settings: Settings) -> Result<Self> {
+    pub(super) fn start(path: Option<&Path>, table: Option<&Table>, settings: Settings) -> Result<Self> {
+        Self::start_with(path, table, settings, Encoding::fit)
+    }
+
+    /// The same with another way to the pool's features.
+    pub(super) fn start_with(
+        path: Option<&Path>,
+        table: Option<&Table>,
+        mut settings: Settings,
+        encode: impl FnOnce(&Table, &Settings, &mut Vec<String>) -> Result<Encoding>,
+    ) -> Result<Self> {
         settings.check()?;
         settings.check_source(table.is_some())?;
         // The folder does not exist yet, and its name may mean another after a change of directory.
@@ -74,7 +84,7 @@ impl Learner {
         }
         let (entry, replies) = arrival(table, &settings, &Ledger::default())?;
         let ids = Ids::new(&rows, &settings, |row| table.place(row))?;
-        let (draft, encoding) = Draft::during(path, &rows, || Encoding::fit(&rows, &settings, &mut notes));
+        let (draft, encoding) = Draft::during(path, &rows, || encode(&rows, &settings, &mut notes));
         let encoding = encoding?;
         settings.settle(&encoding.encoder, &rows);
 
@@ -95,6 +105,7 @@ impl Learner {
     /// In a space, the rows are points of your own choosing: those with no answer become pending questions.
     pub fn add(&mut self, table: &Table) -> Result<Added> {
         self.call(|learner| {
+            learner.refuse_shards("add")?;
             if learner.settings.stream {
                 return Err(Error::mismatch("stream", "its rows are not added, but offered as they pass"));
             } else if learner.project.is_space() {
@@ -191,7 +202,7 @@ pub(crate) fn inputs(table: &Table, settings: &mut Settings, notes: &mut Vec<Str
     Ok(rows)
 }
 
-fn without_answers(table: &Table, settings: &Settings) -> Result<Table> {
+pub(crate) fn without_answers(table: &Table, settings: &Settings) -> Result<Table> {
     if table.rows() == 0 {
         return Err(Error::NoRows { table: table.source().into() });
     }

@@ -7,7 +7,6 @@ use askless_data::arrow_array::{ArrayRef, Float32Array, Float64Array};
 use askless_data::{Table, text_column};
 use serde::Serialize;
 
-use super::sheet::rows_of;
 use super::{Learner, Question};
 use crate::names::{self, NEIGHBOURS, REASON, SCORE};
 use crate::settings::exact;
@@ -150,7 +149,7 @@ impl Learner {
             |answers: &[usize]| -> Vec<String> { answers.iter().map(|&at| ids[at].clone()).collect() };
         found.doubts.extend(review.doubts.iter().map(|doubt| {
             let [given, suggested, reason] = words(self, doubt);
-            let (id, position) = (ids[doubt.answer].clone(), rows[doubt.answer].index());
+            let (id, position) = (ids[doubt.answer].clone(), self.position_of(rows[doubt.answer]));
             let score = Some(doubt.score as f32).filter(|score| score.is_finite());
             Doubt {
                 id,
@@ -212,6 +211,7 @@ impl Learner {
     pub fn outliers(&mut self, count: impl Into<Option<usize>>) -> Result<Vec<Outlier>> {
         let count = count.into().unwrap_or(OUTLIERS);
         self.call(|learner| {
+            learner.refuse_shards("outliers")?;
             if learner.project.is_space() {
                 return Err(Error::mismatch(
                     "outliers",
@@ -259,7 +259,7 @@ impl Learner {
         answers.push((REASON.into(), text_column(rows.iter().map(|row| Some(&row.reason)))));
         answers.push((SCORE.into(), Arc::new(rows.iter().map(|row| row.score).collect::<Float32Array>())));
         answers.push((NEIGHBOURS.into(), text_column(neighbours.iter().map(Some))));
-        let (pool, settings) = (self.project.pool(), &self.settings);
-        in_threads(|| Ok(rows_of(pool, settings, &rows)?.with_columns(answers)?))
+        let rows = self.rows_of(&rows)?;
+        in_threads(|| Ok(rows.with_columns(answers)?))
     }
 }

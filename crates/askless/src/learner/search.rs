@@ -55,6 +55,7 @@ impl Learner {
     }
 
     pub(super) fn matching(&self, words: &str, count: usize) -> Result<Vec<(RowId, f32)>> {
+        self.refuse_shards("search")?;
         let folded = words.to_lowercase();
         let mut keywords: Vec<&str> =
             folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

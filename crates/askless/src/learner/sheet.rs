@@ -10,7 +10,7 @@ use askless_data::{Table, text_column};
 use super::{Learner, Question};
 use crate::names::{self, FIDELITY, MACHINE, REASON, ROW_ID, SCORE, SOURCE};
 use crate::project::Standing;
-use crate::{Error, Files, Result, Settings, in_threads};
+use crate::{Error, Files, Result, in_threads};
 
 /// Nobody fills in a file of more bytes, and reading it could take more memory than the verb itself.
 const LARGEST_SHEET: u64 = 256 << 20;
@@ -18,9 +18,8 @@ const LARGEST_SHEET: u64 = 256 << 20;
 impl Learner {
     /// The questions as a table to fill in: the id, the row, an empty answer, the reason and the score.
     pub fn sheet(&self, questions: &[Question]) -> Result<Table> {
-        let (pool, settings) = (self.project.pool(), &self.settings);
+        let (sheet, settings) = (self.rows_of(questions)?, &self.settings);
         in_threads(|| {
-            let sheet = rows_of(pool, settings, questions)?;
             let empty = || text_column(questions.iter().map(|_| None::<&str>));
             let mut columns: Vec<_> =
                 settings.outputs().into_iter().map(|name| (name.into(), empty())).collect();
@@ -29,6 +28,25 @@ impl Learner {
                 .push((REASON.into(), text_column(questions.iter().map(|question| Some(&question.reason)))));
             columns.push((SCORE.into(), Arc::new(scores)));
             Ok(sheet.with_columns(columns)?)
+        })
+    }
+
+    /// The questions' rows, with their id first.
+    pub(super) fn rows_of(&self, questions: &[Question]) -> Result<Table> {
+        let rows = self.with_ids(&questions.iter().map(|question| question.position).collect::<Vec<_>>())?;
+        if self.settings.fidelity.is_empty() || !self.settings.inputs.is_empty() {
+            return Ok(rows);
+        }
+        let levels = text_column(questions.iter().map(|question| question.fidelity.as_ref()));
+        Ok(rows.with_columns(vec![(FIDELITY.into(), levels)])?)
+    }
+
+    /// The rows at these positions, with their id first.
+    pub(super) fn with_ids(&self, positions: &[usize]) -> Result<Table> {
+        let (rows, id) = (self.rows_at(positions)?, &self.settings.id);
+        in_threads(|| match id {
+            Some(id) => Ok(rows.with_first_column(id, rows.array(rows.require(id)?)?)?),
+            None => numbered(&rows, positions.iter().copied()),
         })
     }
 
@@ -95,28 +113,8 @@ impl Learner {
     }
 }
 
-/// The questions' rows, with their id first.
-pub(super) fn rows_of(pool: &Table, settings: &Settings, questions: &[Question]) -> Result<Table> {
-    let rows =
-        with_ids(pool, settings, &questions.iter().map(|question| question.position).collect::<Vec<_>>())?;
-    if settings.fidelity.is_empty() || !settings.inputs.is_empty() {
-        return Ok(rows);
-    }
-    let levels = text_column(questions.iter().map(|question| question.fidelity.as_ref()));
-    Ok(rows.with_columns(vec![(FIDELITY.into(), levels)])?)
-}
-
-/// The rows at these positions, with their id first.
-pub(super) fn with_ids(pool: &Table, settings: &Settings, positions: &[usize]) -> Result<Table> {
-    let rows = pool.take(positions)?;
-    match &settings.id {
-        Some(id) => Ok(rows.with_first_column(id, rows.array(rows.require(id)?)?)?),
-        None => numbered(&rows, positions.iter().copied()),
-    }
-}
-
 /// The table with a first column of its rows' positions in the pool.
-pub(super) fn numbered(rows: &Table, positions: impl Iterator<Item = usize>) -> Result<Table> {
+pub(crate) fn numbered(rows: &Table, positions: impl Iterator<Item = usize>) -> Result<Table> {
     Ok(rows
         .with_first_column(ROW_ID, Arc::new(Int64Array::from_iter_values(positions.map(|row| row as i64))))?)
 }

@@ -82,6 +82,7 @@ impl Project {
                 annex.part = Some(Imprint::of(&folder.part(0))?);
                 annex.names = names(pool, settings.id.as_deref(), entry).unwrap_or_default();
             }
+            settings.shards.iter().try_for_each(|shards| shards.store(folder.root()))?;
             if let Some(rows) = &settings.test {
                 askless_data::write_part(rows, &folder.root().join(Folder::TEST))?;
             }

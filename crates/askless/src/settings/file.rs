@@ -10,6 +10,7 @@ use toml::{Spanned, Value};
 
 use super::{Fidelity, Input, Objective, PerOutput, Region, Settings, Stop, finder};
 use crate::project::Folder;
+use crate::shards::Shards;
 use crate::{Error, Result};
 
 #[derive(Deserialize, Default)]
@@ -42,6 +43,7 @@ struct Keys {
     max_error: Option<Value>,
     recall: Option<Value>,
     confidence: Option<Value>,
+    shards: Option<String>,
     id: Option<String>,
     ignore: Option<Value>,
     embed: Option<Value>,
@@ -161,6 +163,7 @@ impl Keys {
             model: self.model.as_deref().map(Into::into).unwrap_or_default(),
             strategy: self.strategy.as_deref().map(Into::into).unwrap_or_default(),
             seed: self.seed,
+            shards: None,
         })
     }
 }
@@ -181,7 +184,9 @@ impl Settings {
         };
         let keys: Keys = toml::from_str(&text)
             .map_err(|error| fault(error.span().map(|span| span.start), error.message().into()))?;
+        let shards = Shards::load(project, keys.shards.as_deref());
         let checked = keys.into_settings(project).and_then(|mut settings| {
+            settings.shards = shards?;
             // A custom model can be given once the project is open, and telling or exporting needs none.
             match settings.check() {
                 Ok(()) | Err(Error::CustomMethod { .. }) => {}
@@ -192,6 +197,7 @@ impl Settings {
             if let Some(pool) = pool {
                 settings.match_columns(pool)?;
                 settings.refuse_answers_among(pool)?;
+                settings.shards.as_ref().map_or(Ok(()), |_| settings.check_shards(Some(pool)))?;
             }
             crate::terms::Terms::new(&settings, pool)?;
             suits(&settings).map(|()| settings)
@@ -212,6 +218,13 @@ impl Settings {
             }
         }
         Ok(settings)
+    }
+
+    /// Reads settings that name no file.
+    pub(crate) fn from_toml(text: &str) -> Result<Self> {
+        let keys: Keys = toml::from_str(text).map_err(|error| Error::setting("settings", error))?;
+        let mut settings = keys.into_settings(Path::new(""))?;
+        settings.check().map(|()| settings)
     }
 
     fn refuse_answers_among(&self, pool: &Table) -> Result<()> {

@@ -9,6 +9,7 @@ mod methods;
 mod optimum;
 mod region;
 mod rules;
+mod shards;
 mod stop;
 mod stream;
 mod written;
@@ -107,6 +108,8 @@ pub struct Settings {
     pub strategy: Strategy,
     /// Decides every random choice and every tie.
     pub seed: u64,
+    /// Where the pool is, if the project holds only some of its rows.
+    pub(crate) shards: Option<crate::shards::Shards>,
 }
 
 impl Settings {

@@ -14,7 +14,9 @@ impl Settings {
         const PROOF: &str = "a certificate keeps a label for every row";
         const CODE: &str = "code of your own does not travel to the workers";
         const COLUMNS: &str = "it names a column, which is only known where the row lies";
-        let is_code = |function: &Option<Function>| function.as_ref().is_some_and(|it| it.is_custom() || it.is_absent());
+        let is_code = |function: &Option<Function>| {
+            function.as_ref().is_some_and(|it| it.is_custom() || it.is_absent())
+        };
         let region = if self.classify.is_some() { "for" } else { "region" };
         let refusals = [
             ("max-error", self.stop.max_error.is_some(), PROOF),
@@ -25,7 +27,8 @@ impl Settings {
             ("cost", is_code(&self.cost), CODE),
             ("value", is_code(&self.value), CODE),
         ];
-        let refuse = |key, reason| Err(Error::setting(key, format!("a pool in shards cannot have this: {reason}")));
+        let refuse =
+            |key, reason| Err(Error::setting(key, format!("a pool in shards cannot have this: {reason}")));
         if let Some((key, _, reason)) = refusals.into_iter().find(|(_, is_given, _)| *is_given) {
             return refuse(key, reason);
         }

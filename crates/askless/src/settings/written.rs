@@ -30,6 +30,7 @@ impl Settings {
             true => self.stream_to_toml(),
             false => self.cost_to_toml() + &self.rules_to_toml() + &self.tables_to_toml(),
         };
+        text += &self.shards_to_toml();
         if self.inputs.is_empty() {
             text += &format!(
                 "# The column that names each row. Without it, row_id is the row's position, from 0.\n{}\n\n\

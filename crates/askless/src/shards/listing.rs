@@ -64,7 +64,8 @@ fn is_parquet(file: &Path) -> bool {
 }
 
 fn matching(pattern: &str) -> Result<Vec<PathBuf>> {
-    let paths = glob::glob(pattern).map_err(|error| Error::setting("shards", format!("{pattern}: {error}")))?;
+    let paths =
+        glob::glob(pattern).map_err(|error| Error::setting("shards", format!("{pattern}: {error}")))?;
     let unreadable = |error: glob::GlobError| Error::file(error.path().to_owned())(error.into());
     let mut files = paths.map(|path| path.map_err(unreadable)).collect::<Result<Vec<_>>>()?;
     files.retain(|path| !path.is_dir());

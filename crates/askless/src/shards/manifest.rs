@@ -48,7 +48,8 @@ pub(crate) struct Shard {
 impl Shards {
     /// Numbers the files' rows in their order. `numbering` names the column for those numbers.
     pub fn new(folder: PathBuf, mut files: Vec<Shard>, numbering: &str) -> Result<Self> {
-        let too_many = || Error::setting("shards", format!("they hold more than the limit of {} rows", u32::MAX));
+        let too_many =
+            || Error::setting("shards", format!("they hold more than the limit of {} rows", u32::MAX));
         files.iter_mut().try_fold(0, |first: u32, shard| {
             shard.first = first;
             first.checked_add(shard.rows).ok_or_else(too_many)
@@ -60,12 +61,13 @@ impl Shards {
     pub fn load(project: &Path, folder: Option<&str>) -> Result<Option<Self>> {
         let path = project.join(FILE);
         let Some(folder) = folder else {
-            let lost = || Error::setting("shards", "it must name the folder that holds this project's shards");
+            let lost =
+                || Error::setting("shards", "it must name the folder that holds this project's shards");
             return if path.exists() { Err(lost()) } else { Ok(None) };
         };
         let bytes = std::fs::read(&path).map_err(Error::file(&path))?;
-        let Manifest { numbering, files } =
-            serde_json::from_slice(&bytes).map_err(|cause| Error::Damaged { path, cause: cause.to_string() })?;
+        let Manifest { numbering, files } = serde_json::from_slice(&bytes)
+            .map_err(|cause| Error::Damaged { path, cause: cause.to_string() })?;
         let folder = std::path::absolute(project.join(folder)).map_err(Error::file(folder))?;
         Self::new(folder, files, &numbering).map(Some)
     }
@@ -117,7 +119,8 @@ impl Shard {
     /// Fails if the file has changed. This reads it only if it has been touched or copied.
     pub fn check(&self, path: &Path) -> Result<()> {
         let now = path.metadata().map_err(|cause| unreadable(path, cause))?;
-        let is_untouched = now.len() == self.bytes && self.modified.is_some() && modified(&now) == self.modified;
+        let is_untouched =
+            now.len() == self.bytes && self.modified.is_some() && modified(&now) == self.modified;
         if is_untouched { Ok(()) } else { self.contents(path).map(drop) }
     }
 

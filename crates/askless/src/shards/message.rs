@@ -143,9 +143,11 @@ pub(crate) fn encode(message: &impl Serialize) -> Result<Vec<u8>> {
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     match postcard::take_from_bytes::<&str>(bytes).map_err(garbled)? {
         (VERSION, message) => postcard::from_bytes(message).map_err(garbled),
-        (other, _) => {
-            Err(Error::Worker { problem: format!("askless {VERSION} cannot work with askless {other}; install one version everywhere") })
-        }
+        (other, _) => Err(Error::Worker {
+            problem: format!(
+                "askless {VERSION} cannot work with askless {other}; install one version everywhere"
+            ),
+        }),
     }
 }
 

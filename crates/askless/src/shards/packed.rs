@@ -49,7 +49,14 @@ impl PackedFeatures {
                 Matrix::Dense(dense) => (Vec::new(), Vec::new(), dense.values().into()),
                 Matrix::Sparse(it) => (it.starts().into(), it.indices().into(), it.values().into()),
             };
-            PackedBlock { name: name.clone(), kind: *kind, columns: matrix.columns(), starts, indices, values }
+            PackedBlock {
+                name: name.clone(),
+                kind: *kind,
+                columns: matrix.columns(),
+                starts,
+                indices,
+                values,
+            }
         };
         Self { rows: features.rows(), blocks: features.blocks().iter().map(pack).collect() }
     }
@@ -59,9 +66,12 @@ impl PackedFeatures {
             let values = Arc::new(values.clone());
             let matrix = match starts.is_empty() {
                 true => Matrix::Dense(Dense::new(values, self.rows, *columns)?),
-                false => {
-                    Matrix::Sparse(Sparse::new(Arc::new(starts.clone()), Arc::new(indices.clone()), values, *columns)?)
-                }
+                false => Matrix::Sparse(Sparse::new(
+                    Arc::new(starts.clone()),
+                    Arc::new(indices.clone()),
+                    values,
+                    *columns,
+                )?),
             };
             Ok(Block { name: name.clone(), kind: *kind, matrix })
         };

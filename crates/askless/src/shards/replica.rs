@@ -35,7 +35,8 @@ impl Replica {
             }
             Log::Numbers(progress) => {
                 let encoding = Encoding { encoder: recipe.encoder.clone(), pool: pool.clone() };
-                let mut core = regressor(settings, &Terms::new(settings, None)?, strategy, Some(&encoding), *seed)?;
+                let mut core =
+                    regressor(settings, &Terms::new(settings, None)?, strategy, Some(&encoding), *seed)?;
                 core.restore(&model.fitted);
                 Core::Numbers(core.into(), progress)
             }
@@ -66,13 +67,19 @@ impl Replica {
         Ok(match &mut self.core {
             Core::Classes(core, progress) => {
                 let classes: Vec<&str> = model.classes.0.iter().map(String::as_str).collect();
-                let names: HashMap<_, _> = model.classes.1.iter().map(|(id, name)| (*id, name.as_str())).collect();
+                let names: HashMap<_, _> =
+                    model.classes.1.iter().map(|(id, name)| (*id, name.as_str())).collect();
                 let (name, found) = (settings.outputs().concat(), core.predict(progress, &rows)?);
                 Predictions::new(&name, &classes, |class| names[&class], &found, Vec::new())
             }
             Core::Numbers(core, progress) => {
                 let count = rows.rows();
-                Predictions::of_numbers(settings, count, core.predict(progress, &Places::Rows(rows))?, Vec::new())
+                Predictions::of_numbers(
+                    settings,
+                    count,
+                    core.predict(progress, &Places::Rows(rows))?,
+                    Vec::new(),
+                )
             }
         })
     }

@@ -54,12 +54,21 @@ impl Worker {
             message::encode(&Ok::<_, String>(value?))
         }
         let (briefing, errand) = (self.briefing(order)?, message::decode(message)?);
-        let visit = Visit { settings: &briefing.settings, errand, scratch: &self.scratch, replicas: &briefing.replicas };
+        let visit = Visit {
+            settings: &briefing.settings,
+            errand,
+            scratch: &self.scratch,
+            replicas: &briefing.replicas,
+        };
         match &briefing.work {
             Work::Inspect => reply(visit.inspect()),
-            Work::Survey(request) => reply(Ok(request.survey(&visit.inputs()?, visit.shard()?.first as usize)?)),
+            Work::Survey(request) => {
+                reply(Ok(request.survey(&visit.inputs()?, visit.shard()?.first as usize)?))
+            }
             Work::Prepare { recipe, ids } => reply(visit.prepare(recipe, *ids)),
-            Work::Fetch(recipe) => reply(visit.rows(&visit.inputs()?, &visit.features(recipe)?, visit.errand.rows.clone())),
+            Work::Fetch(recipe) => {
+                reply(visit.rows(&visit.inputs()?, &visit.features(recipe)?, visit.errand.rows.clone()))
+            }
             Work::Find(hashes) => reply(visit.find(|id| hashes.contains(&id_hash(id)))),
             Work::Look { recipe, scan } => reply(visit.look(recipe, scan.as_ref())),
             Work::Predict { recipe, model } => reply(visit.predict(recipe, model)),
@@ -75,7 +84,11 @@ impl Worker {
             return Ok(Arc::clone(briefing));
         }
         let Order { settings, work } = message::decode(order)?;
-        let briefing = Arc::new(Briefing { settings: Settings::from_toml(&settings)?, work, replicas: Mutex::default() });
+        let briefing = Arc::new(Briefing {
+            settings: Settings::from_toml(&settings)?,
+            work,
+            replicas: Mutex::default(),
+        });
         *latest = Some((hash, Arc::clone(&briefing)));
         Ok(briefing)
     }
@@ -111,7 +124,8 @@ pub(super) struct Visit<'a> {
 
 impl Visit<'_> {
     pub fn shard(&self) -> Result<&Shard> {
-        let stranger = || Error::mismatch("shards", format!("{} is none of them", self.errand.path.display()));
+        let stranger =
+            || Error::mismatch("shards", format!("{} is none of them", self.errand.path.display()));
         self.errand.shard.as_ref().ok_or_else(stranger)
     }
 
@@ -174,7 +188,9 @@ impl Visit<'_> {
         }
         let features = self.features(recipe)?;
         let drawn = (!rows.is_empty()).then(|| PackedFeatures::new(&features.gather(&rows)));
-        let scanned = |scan: &Scan| self.with_model(recipe, &scan.model, |it| it.shortlists(scan, features, shard.first));
+        let scanned = |scan: &Scan| {
+            self.with_model(recipe, &scan.model, |it| it.shortlists(scan, features, shard.first))
+        };
         Ok(Seen { shortlists: scan.map(scanned).transpose()?.unwrap_or_default(), features: drawn })
     }
 
@@ -201,8 +217,10 @@ impl Visit<'_> {
     }
 
     fn encode(&self, recipe: &Recipe, inputs: &Table) -> Result<Encoded> {
-        let (encoded, path) = (recipe.encoder.encode_piece(inputs, &options(self.settings))?, self.kept(recipe)?);
-        path.parent().map_or(Ok(()), |folder| std::fs::create_dir_all(folder).map_err(Error::file(folder)))?;
+        let (encoded, path) =
+            (recipe.encoder.encode_piece(inputs, &options(self.settings))?, self.kept(recipe)?);
+        path.parent()
+            .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).map_err(Error::file(folder)))?;
         askless_data::save_features(&path, &recipe.key.to_string(), &encoded.features, &self.blank()?, &())?;
         Ok(encoded)
     }

@@ -12,9 +12,10 @@ use crate::{Error, Predictions, Result};
 impl Visit<'_> {
     pub fn predict(&self, recipe: &Recipe, model: &Snapshot) -> Result<Vec<String>> {
         let (rows, Encoded { features, notes }) = match &self.errand.shard {
-            Some(shard) => {
-                (shard.read(&self.errand.path)?, Encoded { features: self.features(recipe)?, notes: Vec::new() })
-            }
+            Some(shard) => (
+                shard.read(&self.errand.path)?,
+                Encoded { features: self.features(recipe)?, notes: Vec::new() },
+            ),
             None => {
                 let rows = Shard::inspect(&self.errand.path)?.1;
                 recipe.encoder.encode(&rows).map(|encoded| (rows, encoded))?
@@ -35,7 +36,9 @@ impl Visit<'_> {
         let others = match filling {
             Some((recipe, model)) => {
                 let features = self.features(recipe)?;
-                self.labels(&self.with_model(recipe, model, |it| it.predict(self.settings, model, features))?)?
+                self.labels(
+                    &self.with_model(recipe, model, |it| it.predict(self.settings, model, features))?,
+                )?
             }
             None => self.blank()?,
         };
@@ -55,15 +58,21 @@ impl Visit<'_> {
     fn labels(&self, predictions: &Predictions) -> Result<Table> {
         let (blank, outputs) = (self.blank()?, self.settings.outputs());
         let as_answer = |(name, cells): (String, _)| {
-            outputs.iter().find(|output| names::predicted(output) == name).map(|output| (output.to_string(), cells))
+            outputs
+                .iter()
+                .find(|output| names::predicted(output) == name)
+                .map(|output| (output.to_string(), cells))
         };
         let source = (SOURCE.into(), text_column(std::iter::repeat_n(Some(MACHINE), blank.rows())));
-        Ok(blank.with_columns(predictions.columns().into_iter().filter_map(as_answer).chain([source]).collect())?)
+        Ok(blank.with_columns(
+            predictions.columns().into_iter().filter_map(as_answer).chain([source]).collect(),
+        )?)
     }
 
     fn write(&self, table: &Table) -> Result<()> {
         let path = &self.errand.output;
-        path.parent().map_or(Ok(()), |folder| std::fs::create_dir_all(folder).map_err(Error::file(folder)))?;
+        path.parent()
+            .map_or(Ok(()), |folder| std::fs::create_dir_all(folder).map_err(Error::file(folder)))?;
         crate::write(table, path)
     }
 }

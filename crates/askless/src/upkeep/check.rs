@@ -127,6 +127,10 @@ impl Checkup {
         for error in settings.test.iter().chain(region).filter_map(|rows| read_whole(rows).err()) {
             self.fault(Folder::SETTINGS, error, "copy that table from a backup, or name another");
         }
+        for (path, how) in settings.shards.iter().flat_map(|shards| shards.plainly_changed()) {
+            let problem = format!("shards: {} {how}", path.display());
+            self.fault(Folder::SETTINGS, problem, "put it back, or set `shards` to where they are now");
+        }
         if let Some(images) = settings.images.as_ref().filter(|images| !images.is_dir()) {
             let problem = format!("images: there is no folder {}", images.display());
             self.fault(Folder::SETTINGS, problem, "set `images` to where they are now");

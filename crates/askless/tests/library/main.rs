@@ -6,6 +6,7 @@ mod desk;
 mod learner;
 mod ledger;
 mod running;
+mod shards;
 
 use std::sync::Arc;
 

@@ -24,7 +24,8 @@ fn height(row: usize) -> f64 {
 }
 
 fn pool() -> Table {
-    let column = |at: usize| Arc::new(Float64Array::from_iter_values((0..ROWS).map(|row| point(row)[at]))) as ArrayRef;
+    let column =
+        |at: usize| Arc::new(Float64Array::from_iter_values((0..ROWS).map(|row| point(row)[at]))) as ArrayRef;
     Table::from_columns("the pool", vec![("a".into(), column(0)), ("b".into(), column(1))]).unwrap()
 }
 
@@ -65,7 +66,9 @@ fn rounds(learner: &mut Learner, count: usize) -> Vec<usize> {
     let answer = |row| if is_class { (height(row) > 0.3).to_string() } else { height(row).to_string() };
     let round = |_| {
         let questions = learner.ask(10).unwrap();
-        learner.tell(questions[1..].iter().map(|question| (&question.id, answer(question.position)))).unwrap();
+        learner
+            .tell(questions[1..].iter().map(|question| (&question.id, answer(question.position))))
+            .unwrap();
         questions.into_iter().map(|question| question.position)
     };
     (0..count).flat_map(round).collect()
@@ -97,8 +100,11 @@ fn exact_strategies_ask_what_they_would_of_one_table() {
 fn a_batch_may_be_larger_than_the_sample_and_the_pool_runs_out() {
     let shards = Shards::of(&pool());
     let mut learner = shards.learner(None, with(Settings::classify("y"), "logistic", "random")).unwrap();
-    let mut asked: Vec<usize> =
-        [9000, ROWS].into_iter().flat_map(|count| learner.ask(count).unwrap()).map(|it| it.position).collect();
+    let mut asked: Vec<usize> = [9000, ROWS]
+        .into_iter()
+        .flat_map(|count| learner.ask(count).unwrap())
+        .map(|it| it.position)
+        .collect();
     asked.sort_unstable();
     assert_eq!(asked, Vec::from_iter(0..ROWS));
     assert!(learner.counts().unwrap().done);
@@ -109,12 +115,14 @@ fn answers_that_come_with_the_shards_are_recorded_and_exported() {
     let given = (0..ROWS).map(|row| (row % 997 == 0).then(|| height(row)));
     let pool = pool().with_column("y", Arc::new(given.collect::<Float64Array>())).unwrap();
     let (shards, settings) = (Shards::of(&pool), with(Settings::regress("y"), "linear", "random"));
-    let (mut sharded, mut whole) = (shards.learner(None, settings.clone()).unwrap(), Learner::new(&pool, settings).unwrap());
+    let (mut sharded, mut whole) =
+        (shards.learner(None, settings.clone()).unwrap(), Learner::new(&pool, settings).unwrap());
     assert_eq!(sharded.export().unwrap().rows(), 21);
 
     for fill in [false, true] {
         let files = sharded.export_shards(shards.path("out"), fill).unwrap();
-        let found = Table::concat(&Vec::from_iter(files.iter().map(|file| askless::read(file).unwrap()))).unwrap();
+        let found =
+            Table::concat(&Vec::from_iter(files.iter().map(|file| askless::read(file).unwrap()))).unwrap();
         let expected = if fill { whole.export_filled() } else { whole.export() }.unwrap();
         assert_eq!(found.names(), expected.names());
         assert!(found.text(4).unwrap().iter().eq(expected.text(4).unwrap().iter()));
@@ -160,7 +168,10 @@ fn faults_of_the_shards_are_named_before_anything_is_made() {
     let mut named = Settings::classify("y");
     named.id = Some("name".into());
     let repeated = refusal(named);
-    assert!(["15.parquet", "\"n7\" is already", "/0.parquet"].iter().all(|part| repeated.contains(part)), "{repeated}");
+    assert!(
+        ["15.parquet", "\"n7\" is already", "/0.parquet"].iter().all(|part| repeated.contains(part)),
+        "{repeated}"
+    );
 
     let mut constrained = Settings::minimize("y");
     constrained.constraint = vec!["a < 0.5".into()];

@@ -103,6 +103,7 @@ pub struct Desk {
 impl Learner {
     /// Opens a desk on this project. The learner stays usable, and sees what the desk records.
     pub fn desk(&mut self, sharing: Sharing) -> Result<Desk> {
+        self.refuse_shards("label")?;
         if !(0.0..=1.0).contains(&sharing.overlap) {
             return Err(Error::setting("overlap", format!("{} is not a share from 0 to 1", sharing.overlap)));
         }

@@ -10,7 +10,6 @@ use askless_core::RowId;
 use super::job::number_in;
 use super::{Ending, Job, Learner, Outcome, Run, RunProgress};
 use crate::learner::locate::OUTDATED;
-use crate::learner::sheet::rows_of;
 use crate::names::SECONDS;
 use crate::project::{Act, Entry, Event, Folder, Measurement, Ran, Standing};
 use crate::{Error, Question, Result, Settings};
@@ -173,11 +172,12 @@ impl Campaign {
                 if ending.is_some() {
                     return Ok(ending);
                 }
-                let free = self.run.jobs.get() - self.running.len();
+                // Over shards each choice is a pass over them all, so it is made for many runs.
+                let free = self.run.jobs.get() - if learner.is_sharded() { 0 } else { self.running.len() };
                 ending = self.ask(learner, if is_priced { 1 } else { free.min(left as usize) })?;
                 continue;
             };
-            let row = row_at(question.position);
+            let row = learner.row_of(question.position);
             // Someone may have told or cancelled it since.
             let is_pending = matches!(learner.project.ledger().standing(row), Some(Standing::Pending { .. }));
             if is_pending && learner.place(row).is_none() {
@@ -210,7 +210,7 @@ impl Campaign {
             id: question.id.clone(),
             position: question.position,
             fidelity: question.fidelity.clone(),
-            row: rows_of(learner.pool(), &self.settings, std::slice::from_ref(question))?,
+            row: learner.rows_of(std::slice::from_ref(question))?,
             settings: Arc::clone(&self.settings),
             interrupt: learner.interrupt(),
         })
@@ -232,8 +232,10 @@ impl Campaign {
         if error.is_some() {
             learner.interrupt.check()?;
         }
-        let (row, timed) =
-            (row_at(job.position), (reports.as_deref() == Some(SECONDS)).then_some(took.as_secs_f64()));
+        let (row, timed) = (
+            learner.row_of(job.position),
+            (reports.as_deref() == Some(SECONDS)).then_some(took.as_secs_f64()),
+        );
         let cost = stated_cost(learner, row)?.or(timed).or(reported);
         let (mut events, class_type) = told.unwrap_or_else(|_| (vec![Event::Failed], None));
         if let Some(value) = timed.filter(|_| matches!(events.first(), Some(Event::Measured(_)))) {
@@ -282,10 +284,6 @@ fn stated_cost(learner: &Learner, row: RowId) -> Result<Option<f64>> {
     let place =
         learner.place(row).filter(|_| learner.settings.is_priced() && learner.terms.reported_cost.is_none());
     Ok(place.map(|place| learner.terms.stated_cost(&place)).transpose()?)
-}
-
-fn row_at(position: usize) -> RowId {
-    RowId(position as u32)
 }
 
 /// Keeps a second campaign from running this one's pending questions. The system lifts it if the process dies.

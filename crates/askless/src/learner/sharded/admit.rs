@@ -8,10 +8,10 @@ use askless_data::Table;
 use askless_data::arrow_array::Int64Array;
 
 use super::Learner;
+use crate::Result;
 use crate::names::ROW_ID;
 use crate::project::{Act, Entry};
 use crate::shards::message::{Rows, Work, id_hash};
-use crate::Result;
 
 /// Rows of several shards, in order.
 #[derive(Default)]
@@ -54,7 +54,8 @@ impl Learner {
         let found = self.ids()?.find(ids)?.into_iter().zip(ids);
         let lacking: Vec<&str> = found.filter(|(row, _)| row.is_none()).map(|(_, id)| id.trim()).collect();
         let Some(first) = lacking.iter().find(|id| !id.is_empty()) else { return Ok(()) };
-        let dispatch = self.dispatch(&format!("the id \"{first}\" has not been asked, so finding its row"))?;
+        let dispatch =
+            self.dispatch(&format!("the id \"{first}\" has not been asked, so finding its row"))?;
         let mut positions = BTreeSet::new();
         if self.settings.id_column() == dispatch.shards.numbering() {
             let numbers = lacking.iter().filter_map(|id| id.parse::<u32>().ok());

@@ -50,15 +50,20 @@ impl Dispatch {
         mut receive: impl FnMut(&Errand, T) -> Result<()> + Send,
     ) -> Result<()> {
         let order = message::encode(&Order { settings: self.settings.clone(), work })?;
-        let task = |errand: &Errand| Ok(Task { shard: errand.path.clone(), message: message::encode(errand)? });
+        let task =
+            |errand: &Errand| Ok(Task { shard: errand.path.clone(), message: message::encode(errand)? });
         let (tasks, mut waiting) = (errands.iter().map(task).collect::<Result<Vec<_>>>()?, errands.iter());
         let miscounted = || {
-            let problem = format!("the cluster did not give one reply to each of {}", counted(errands.len(), "task"));
+            let problem =
+                format!("the cluster did not give one reply to each of {}", counted(errands.len(), "task"));
             Error::Worker { problem }
         };
         self.cluster.run(&order, &tasks, &self.interrupt, &mut |reply| {
             let reply: std::result::Result<T, String> = message::decode(reply)?;
-            receive(waiting.next().ok_or_else(miscounted)?, reply.map_err(|problem| Error::Worker { problem })?)
+            receive(
+                waiting.next().ok_or_else(miscounted)?,
+                reply.map_err(|problem| Error::Worker { problem })?,
+            )
         })?;
         waiting.next().map_or(Ok(()), |_| Err(miscounted()))
     }
@@ -66,7 +71,8 @@ impl Dispatch {
 
 /// Adds a shard's notes, up to a limit.
 pub(super) fn pass_on(notes: &mut Vec<String>, more: Vec<String>) {
-    let (room, is_cut) = (NOTES.saturating_sub(notes.len()), notes.len() <= NOTES && notes.len() + more.len() > NOTES);
+    let (room, is_cut) =
+        (NOTES.saturating_sub(notes.len()), notes.len() <= NOTES && notes.len() + more.len() > NOTES);
     notes.extend(more.into_iter().take(room));
     notes.extend(is_cut.then(|| "the shards have more such cells, which are not listed".into()));
 }

@@ -20,9 +20,9 @@ use askless_data::Table;
 use super::Learner;
 use super::engine::feature_cache;
 use crate::encoding::{Encoding, options};
-use crate::shards::{Cluster, Shards};
 use crate::ids::take;
 use crate::names::POSITION;
+use crate::shards::{Cluster, Shards};
 use crate::{Error, Result, Settings, in_threads};
 use dispatch::Dispatch;
 use start::Basis;
@@ -43,13 +43,15 @@ impl Sharded {
     /// For a project with these settings and these rows of its own, if it has shards.
     pub fn of(settings: &Settings, held: &Table) -> Result<Option<Self>> {
         let Some(shards) = settings.shards.clone() else { return Ok(None) };
-        let mut sharded = Self { shards, positions: Vec::new(), rows: HashMap::new(), cluster: None, basis: None };
+        let mut sharded =
+            Self { shards, positions: Vec::new(), rows: HashMap::new(), cluster: None, basis: None };
         sharded.follow(held).map(|()| Some(sharded))
     }
 
     /// Takes in the rows that have joined.
     pub fn follow(&mut self, held: &Table) -> Result<()> {
-        self.positions = held.numbers(held.require(self.shards.numbering())?)?.iter().map(|&at| at as u32).collect();
+        self.positions =
+            held.numbers(held.require(self.shards.numbering())?)?.iter().map(|&at| at as u32).collect();
         self.rows = self.positions.iter().copied().zip((0..).map(RowId)).collect();
         if self.positions.iter().any(|&position| position as usize >= self.shards.rows()) {
             return Err(Error::mismatch("shards", "they have fewer rows than this project has asked"));
@@ -91,7 +93,9 @@ impl Learner {
     /// Fails if the pool is in shards, since `what` would see only some of its rows.
     pub(super) fn refuse_shards(&self, what: &'static str) -> Result<()> {
         match self.sharded {
-            Some(_) => Err(Error::mismatch(what, "it needs the whole pool in one place, and this one is in shards")),
+            Some(_) => {
+                Err(Error::mismatch(what, "it needs the whole pool in one place, and this one is in shards"))
+            }
             None => Ok(()),
         }
     }

@@ -19,7 +19,11 @@ use crate::{Error, Result};
 impl Learner {
     /// Has the workers [`predict`](Self::predict) the rows of some Parquet files, which may be the pool's own, and
     /// write each with its predictions into `folder`. Gives the files written.
-    pub fn predict_shards(&mut self, sources: &[impl AsRef<Path>], folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    pub fn predict_shards(
+        &mut self,
+        sources: &[impl AsRef<Path>],
+        folder: impl AsRef<Path>,
+    ) -> Result<Vec<PathBuf>> {
         let (listing, folder) = (Listing::of(sources)?, folder.as_ref());
         self.call(|learner| {
             let dispatch = learner.dispatch("predicting shards")?;
@@ -30,7 +34,8 @@ impl Learner {
                 let shard = own.get(&resolved(&path)).cloned().flatten();
                 Errand { path, shard, rows: Vec::new(), output: PathBuf::new() }
             };
-            let errands = addressed(listing.names.iter().map(errand).collect(), (&listing.folder, folder), &dispatch)?;
+            let errands =
+                addressed(listing.names.iter().map(errand).collect(), (&listing.folder, folder), &dispatch)?;
             let (recipe, model) = learner.predictor()?;
             learner.write_shards(&dispatch, Work::Predict { recipe, model }, errands)
         })
@@ -42,7 +47,11 @@ impl Learner {
         let folder = folder.as_ref();
         self.call(|learner| {
             let dispatch = learner.dispatch("exporting every row")?;
-            let errands = addressed(dispatch.everywhere(&BTreeSet::new()), (&dispatch.shards.folder, folder), &dispatch)?;
+            let errands = addressed(
+                dispatch.everywhere(&BTreeSet::new()),
+                (&dispatch.shards.folder, folder),
+                &dispatch,
+            )?;
             let fill = fill || learner.goal_met(&learner.settings.stop.clone())?.is_some();
             let inputs = learner.project.pool().names();
             let held = learner.exported(fill)?.without(&Vec::from_iter(inputs.iter().map(String::as_str)))?;
@@ -60,7 +69,10 @@ impl Learner {
     pub(in crate::learner) fn export_asked(&mut self, fill: bool) -> Result<Table> {
         if fill {
             self.dispatch("filling in every row")?;
-            return Err(Error::mismatch("fill", "every row of a pool in shards is exported as shards; name a folder"));
+            return Err(Error::mismatch(
+                "fill",
+                "every row of a pool in shards is exported as shards; name a folder",
+            ));
         }
         let mut rows = self.project.ledger().rows_where(|_| true);
         rows.sort_unstable_by_key(|&row| self.position_of(row));
@@ -75,7 +87,9 @@ impl Learner {
         };
         let row = self.encoding()?.pool.features().gather(&[RowId(0)]);
         match &log {
-            Log::Classes(progress) => self.with_classifier(progress, |core, it| core.predict(it, &row).map(drop))?,
+            Log::Classes(progress) => {
+                self.with_classifier(progress, |core, it| core.predict(it, &row).map(drop))?
+            }
             Log::Numbers(progress) => {
                 self.with_regressor(|core| core.predict(progress, &Places::Rows(row)).map(drop))?
             }
@@ -83,7 +97,12 @@ impl Learner {
         Ok((self.basis()?.recipe.clone(), self.snapshot(&log)?))
     }
 
-    fn write_shards(&mut self, dispatch: &Dispatch, work: Work, errands: Vec<Errand>) -> Result<Vec<PathBuf>> {
+    fn write_shards(
+        &mut self,
+        dispatch: &Dispatch,
+        work: Work,
+        errands: Vec<Errand>,
+    ) -> Result<Vec<PathBuf>> {
         dispatch.send(work, &errands, |_, notes| {
             pass_on(&mut self.notes, notes);
             Ok(())
@@ -96,8 +115,13 @@ impl Learner {
 ///
 /// No input or shard is ever replaced. Nor may other Parquet files be there, since they would be read as part of
 /// the result.
-fn addressed(mut errands: Vec<Errand>, (from, to): (&Path, &Path), dispatch: &Dispatch) -> Result<Vec<Errand>> {
-    let refuse = |problem: String| Err(Error::mismatch("output", format!("{problem}\n  nothing was written")));
+fn addressed(
+    mut errands: Vec<Errand>,
+    (from, to): (&Path, &Path),
+    dispatch: &Dispatch,
+) -> Result<Vec<Errand>> {
+    let refuse =
+        |problem: String| Err(Error::mismatch("output", format!("{problem}\n  nothing was written")));
     let folder = std::path::absolute(to).map_err(Error::file(to))?;
     if folder.is_file() {
         return refuse(format!("shards are written into a folder, and {} names a file", to.display()));
@@ -114,11 +138,15 @@ fn addressed(mut errands: Vec<Errand>, (from, to): (&Path, &Path), dispatch: &Di
         errand.output = output;
     }
     let shards = dispatch.everywhere(&BTreeSet::new());
-    if let Some(input) = errands.iter().chain(&shards).find(|errand| outputs.contains(&resolved(&errand.path))) {
+    if let Some(input) =
+        errands.iter().chain(&shards).find(|errand| outputs.contains(&resolved(&errand.path)))
+    {
         return refuse(format!("it would replace {}; choose another folder", input.path.display()));
     }
     match in_folder(&folder)?.into_iter().find(|file| !outputs.contains(&resolved(file))) {
-        Some(other) => refuse(format!("{} would be mixed with the new files; choose another folder", other.display())),
+        Some(other) => {
+            refuse(format!("{} would be mixed with the new files; choose another folder", other.display()))
+        }
         None => Ok(errands),
     }
 }

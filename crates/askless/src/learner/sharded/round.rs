@@ -55,7 +55,9 @@ impl Learner {
         if !self.is_sharded() {
             return self.with_regressor(|core| core.ask(progress, count));
         }
-        let ask = |learner: &mut Self, pool: &Pool| learner.with_regressor(|core| core.ask_among(pool, progress, count));
+        let ask = |learner: &mut Self, pool: &Pool| {
+            learner.with_regressor(|core| core.ask_among(pool, progress, count))
+        };
         self.ask_shards(count, &Log::Numbers(progress.clone()), ask, |question| row(&mut question.place))
     }
 
@@ -98,9 +100,13 @@ impl Learner {
     ) -> Result<Vec<Q>> {
         let dispatch = self.dispatch("choosing questions")?;
         if count > MOST_QUESTIONS {
-            return Err(Error::setting("count", format!("{count} is more than the limit of {MOST_QUESTIONS} rows from shards")));
+            return Err(Error::setting(
+                "count",
+                format!("{count} is more than the limit of {MOST_QUESTIONS} rows from shards"),
+            ));
         }
-        let (pool, whole) = (self.engine().map(drop).and_then(|()| self.encoding())?.pool, dispatch.shards.rows());
+        let (pool, whole) =
+            (self.engine().map(drop).and_then(|()| self.encoding())?.pool, dispatch.shards.rows());
         let mut company = Company { pool, positions: self.sharded()?.positions.clone() };
         let spare = self.spare_rows(count, whole)?;
         self.look(&dispatch, &mut company, &dispatch.to_holders(&spare), None)?;
@@ -111,9 +117,14 @@ impl Learner {
             let (Wanted { mut rows, scans }, before) = (excerpt.wanted(), company.positions.len());
             // The first errands go to every shard, so that one which has changed is always noticed.
             if scanned.is_none_or(|scanned| scans > scanned) {
-                let scan = (scans > 0).then(|| self.scan(log, &company, (whole, count), scans)).transpose()?;
+                let scan =
+                    (scans > 0).then(|| self.scan(log, &company, (whole, count), scans)).transpose()?;
                 let shortlists = self.look(&dispatch, &mut company, &dispatch.everywhere(&rows), scan)?;
-                rows = shortlists.iter().flat_map(Shortlist::positions).filter(|at| !rows.contains(at)).collect();
+                rows = shortlists
+                    .iter()
+                    .flat_map(Shortlist::positions)
+                    .filter(|at| !rows.contains(at))
+                    .collect();
                 scanned = Some(scans);
             }
             self.look(&dispatch, &mut company, &dispatch.to_holders(&rows), None)?;
@@ -129,12 +140,19 @@ impl Learner {
 
     /// Rows for a batch that is larger than what is left of the sample, which a strategy must have to start from.
     fn spare_rows(&mut self, count: usize, whole: usize) -> Result<BTreeSet<u32>> {
-        let (lacking, held) = (count.saturating_sub(self.project.ledger().candidates()), &self.sharded()?.rows);
+        let (lacking, held) =
+            (count.saturating_sub(self.project.ledger().candidates()), &self.sharded()?.rows);
         let sample = Summary::sampled(whole, if lacking > 0 { held.len() + lacking } else { 0 });
         Ok(sample.into_iter().map(|at| at as u32).filter(|at| !held.contains_key(at)).collect())
     }
 
-    fn scan(&mut self, log: &Log, company: &Company, (whole, count): (usize, usize), scans: usize) -> Result<Scan> {
+    fn scan(
+        &mut self,
+        log: &Log,
+        company: &Company,
+        (whole, count): (usize, usize),
+        scans: usize,
+    ) -> Result<Scan> {
         let visitors = company.pool.features().gather(&RowId::range(self.rows..company.positions.len()));
         let (model, positions) = (self.snapshot(log)?, company.positions.clone());
         Ok(Scan { model, visitors: PackedFeatures::new(&visitors), positions, whole, count, scans })
@@ -172,16 +190,19 @@ impl Learner {
     /// The model as it was last fitted.
     pub(super) fn snapshot(&mut self, log: &Log) -> Result<Snapshot> {
         let (fitted, log) = match log {
-            Log::Classes(progress) => {
-                self.with_classifier(progress, |core, progress| Ok((core.save(), Log::Classes(progress.clone()))))?
-            }
+            Log::Classes(progress) => self.with_classifier(progress, |core, progress| {
+                Ok((core.save(), Log::Classes(progress.clone())))
+            })?,
             Log::Numbers(_) => (self.with_regressor(|core| Ok(core.save()))?, log.clone()),
         };
         let numbers: BTreeSet<_> = match &log {
-            Log::Classes(it) => it.answers.iter().map(|answer| answer.class).chain(it.declared.clone()).collect(),
+            Log::Classes(it) => {
+                it.answers.iter().map(|answer| answer.class).chain(it.declared.clone()).collect()
+            }
             Log::Numbers(_) => BTreeSet::new(),
         };
-        let names = numbers.into_iter().map(|class| (class, self.project.ledger().class(class).into())).collect();
+        let names =
+            numbers.into_iter().map(|class| (class, self.project.ledger().class(class).into())).collect();
         let (classes, pool) = (self.classes().into_iter().map(Into::into).collect(), self.encoding()?.pool);
         Ok(Snapshot {
             features: PackedFeatures::new(pool.features()),

@@ -78,11 +78,15 @@ impl Learner {
     pub(super) fn basis(&mut self) -> Result<Arc<Basis>> {
         if let Some(basis) = &self.sharded()?.basis {
             return Ok(Arc::clone(basis));
-        } else if let Some(basis) = self.basis_cache().read(BASIS).and_then(|bytes| message::decode(&bytes).ok()) {
+        } else if let Some(basis) =
+            self.basis_cache().read(BASIS).and_then(|bytes| message::decode(&bytes).ok())
+        {
             return self.hold_basis(basis);
         }
-        let dispatch = self.dispatch("reading the columns again, after a change of the settings or a loss of the cache,")?;
-        let (cache, head) = (self.features_folder(), self.project.pool().without(&[dispatch.shards.numbering()])?);
+        let dispatch = self
+            .dispatch("reading the columns again, after a change of the settings or a loss of the cache,")?;
+        let (cache, head) =
+            (self.features_folder(), self.project.pool().without(&[dispatch.shards.numbering()])?);
         let _ = cache.as_ref().map(std::fs::remove_dir_all);
         let (basis, _) = survey(&dispatch, &head, &self.settings, cache, &mut self.notes)?;
         self.adopt(basis)
@@ -127,9 +131,11 @@ fn inspect(
     settings.check()?;
     settings.check_source(true)?;
     settings.check_shards(None)?;
-    let errand = |name| Errand { path: folder.join(name), shard: None, rows: Vec::new(), output: PathBuf::new() };
+    let errand =
+        |name| Errand { path: folder.join(name), shard: None, rows: Vec::new(), output: PathBuf::new() };
     let errands: Vec<Errand> = names.iter().map(errand).collect();
-    let dispatch = Dispatch::new(Arc::clone(cluster), Shards::new(folder.clone(), Vec::new(), ROW_ID)?, settings);
+    let dispatch =
+        Dispatch::new(Arc::clone(cluster), Shards::new(folder.clone(), Vec::new(), ROW_ID)?, settings);
     let (mut files, mut names, mut answers) = (Vec::new(), names.into_iter(), 0);
     let mut first: Option<(PathBuf, Table)> = None;
     dispatch.send(Work::Inspect, &errands, |errand, Inspection { shard, head, answered }| {
@@ -149,10 +155,14 @@ fn inspect(
     let (_, head) = first.ok_or_else(|| Error::NoRows { table: folder.display().to_string() })?;
     if answers > MOST_ANSWERS {
         let [answers, most] = [answers, MOST_ANSWERS].map(grouped);
-        let problem = format!("they come with {answers} answers, more than the limit of {most}; name another column");
+        let problem =
+            format!("they come with {answers} answers, more than the limit of {most}; name another column");
         return Err(Error::mismatch("shards", problem));
     } else if head.find(POSITION).is_some() {
-        return Err(Error::mismatch("shards", format!("{POSITION} is one of askless's own columns; rename it")));
+        return Err(Error::mismatch(
+            "shards",
+            format!("{POSITION} is one of askless's own columns; rename it"),
+        ));
     }
     if let (None, Some(column)) = (&settings.id, head.find(ROW_ID)) {
         settings.id = Some(head.name(column));
@@ -175,8 +185,10 @@ fn survey(
 ) -> Result<(Basis, Arrivals)> {
     let Shards { folder, .. } = &dispatch.shards;
     let (rows, source) = (dispatch.shards.rows(), folder.display().to_string());
-    let errands = dispatch.everywhere(&Summary::sampled(rows, SAMPLE).into_iter().map(|at| at as u32).collect());
-    let mut fitting = Fitting::new(&source, rows, &settings.roles(head), &[settings.id_column()], &options(settings));
+    let errands =
+        dispatch.everywhere(&Summary::sampled(rows, SAMPLE).into_iter().map(|at| at as u32).collect());
+    let mut fitting =
+        Fitting::new(&source, rows, &settings.roles(head), &[settings.id_column()], &options(settings));
     let (encoder, remarks) = loop {
         let mut merged: Option<Survey> = None;
         dispatch.send(Work::Survey(fitting.request().clone().into()), &errands, |_, survey: Survey| {
@@ -195,7 +207,8 @@ fn survey(
     cache.iter().try_for_each(|folder| std::fs::create_dir_all(folder).map_err(Error::file(folder)))?;
     let recipe = Recipe { key: xxh3_64(&message::encode(&encoder)?), encoder, cache };
     let (mut register, mut sample, mut total) = (Register::new(rows)?, Arrivals::default(), None::<Tally>);
-    let work = Work::Prepare { recipe: recipe.clone(), ids: settings.id_column() != dispatch.shards.numbering() };
+    let work =
+        Work::Prepare { recipe: recipe.clone(), ids: settings.id_column() != dispatch.shards.numbering() };
     let mut odd = Vec::new();
     dispatch.send(work, &errands, |_, Prepared { tally, rows, ids, notes }| {
         match &mut total {

@@ -190,7 +190,11 @@ impl Learner {
             find: self.settings.find.as_ref().map(ToString::to_string),
             hits: self.settings.find.as_ref().map(|_| self.hits_found()),
             inputs: self.settings.inputs.iter().map(|input| input.name.clone()).collect(),
-            rows: if self.project.is_space() { ledger.count(|_| true) } else { ledger.rows() },
+            rows: if self.project.is_space() {
+                ledger.count(|_| true)
+            } else {
+                ledger.rows() + self.rows_elsewhere()
+            },
             answered: ledger.answers().len(),
             pending: ledger.count(|standing| matches!(standing, Standing::Pending { .. })),
             skipped: ledger.count(|standing| matches!(standing, Standing::Skipped)),

@@ -32,9 +32,10 @@ impl Learner {
         if found == 0 || found == ledger.answers().len() {
             return Ok(None);
         }
-        let rows = self.unanswered_rows();
+        let unanswered = ledger.rows() + self.rows_elsewhere() - ledger.answers().len();
+        let rows = self.typical(self.unanswered_rows());
         let (probabilities, rate) = self.hit_probabilities(&sample(&rows))?;
-        let unfound = rate.count(&probabilities, rows.len());
+        let unfound = rate.count(&probabilities, unanswered);
         let [estimate, low, high] = [unfound.estimate, unfound.high, unfound.low]
             .map(|unfound| found as f64 / (found as f64 + unfound));
         Ok(Some(Recall { found, unfound, estimate, low, high }))
