@@ -36,13 +36,20 @@ impl<'a> Tile<'a> {
     /// Calls `visit(position in the tile, column, value)` for each stored value of the sparse blocks,
     /// whose columns are numbered on from one block to the next.
     pub(crate) fn for_each_sparse(&self, mut visit: impl FnMut(usize, usize, f32)) {
+        self.for_each_sparse_row(|position, first, indices, values| {
+            indices.iter().zip(values).for_each(|(&at, &value)| visit(position, first + at as usize, value));
+        });
+    }
+
+    /// The same a row of a block at a time: `visit(position, the block's first column, indices, values)`.
+    #[inline(always)]
+    pub(crate) fn for_each_sparse_row(&self, mut visit: impl FnMut(usize, usize, &[u32], &[f32])) {
         let mut first = 0;
         for sparse in self.features.sparse() {
+            let (starts, indices, values) = (sparse.starts(), sparse.indices(), sparse.values());
             for (position, row) in self.rows.iter().enumerate() {
-                let (indices, values) = sparse.row(row.index());
-                for (&index, &value) in indices.iter().zip(values) {
-                    visit(position, first + index as usize, value);
-                }
+                let stored = starts[row.index()] as usize..starts[row.index() + 1] as usize;
+                visit(position, first, &indices[stored.clone()], &values[stored]);
             }
             first += sparse.columns();
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entry, by_column};
 use crate::Tile;
-use crate::numeric::{Combine, Grid, Lines, add_dots, add_product};
+use crate::numeric::{Combine, Grid, Lines, add_dots, add_product, vectorised};
 
 /// Rows stored column by column. The dense columns come first in the numbering.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,10 +99,13 @@ impl Points {
         let outputs = out.height();
         let (dense, sparse) = weights.split_at(self.dense.height() * outputs);
         add_product(Combine::Multiply, Lines::packed(dense, outputs), &self.dense, out);
-        for entry in &self.sparse {
-            for (line, weight) in out.lines_mut().zip(&sparse[entry.column as usize * outputs..]) {
-                line[entry.point as usize] += weight * entry.value;
-            }
+        if self.sparse.is_empty() {
+            return;
+        }
+        let mut sums = vec![0.0; self.len() * outputs];
+        self.add_entries(outputs, sparse, &mut sums, |entry| (entry.column, entry.point));
+        for (output, line) in out.lines_mut().enumerate() {
+            line.iter_mut().zip(sums.chunks_exact(outputs)).for_each(|(value, sums)| *value += sums[output]);
         }
     }
 
@@ -119,11 +122,26 @@ impl Points {
         for (output, line) in products.lines().enumerate() {
             dense.chunks_exact_mut(outputs).zip(line).for_each(|(sums, product)| sums[output] += product);
         }
-        for entry in &self.sparse {
-            for (line, sum) in amounts.lines().zip(&mut sparse[entry.column as usize * outputs..]) {
-                *sum += line[entry.point as usize] * entry.value;
-            }
+        if !self.sparse.is_empty() {
+            let amounts: Vec<f32> = (0..self.len()).flat_map(|point| amounts.across(point)).collect();
+            self.add_entries(outputs, &amounts, sparse, |entry| (entry.point, entry.column));
         }
+    }
+
+    /// For each sparse entry, adds its value times a run of `from` to a run of `to`. The runs have this `length`,
+    /// and `runs` numbers the two.
+    fn add_entries(&self, length: usize, from: &[f32], to: &mut [f32], runs: impl Fn(&Entry) -> (u32, u32)) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for entry in &self.sparse {
+                    let (source, target) = runs(entry);
+                    let source = &from[source as usize * length..][..length];
+                    let target = &mut to[target as usize * length..][..length];
+                    target.iter_mut().zip(source).for_each(|(sum, value)| *sum += value * entry.value);
+                }
+            },
+        );
     }
 }
 

@@ -143,9 +143,10 @@ impl View {
         points
     }
 
-    /// Rewrites weights on points (a line of `bias.len()` for each column) as weights on raw rows.
-    /// Returns those of the dense columns, a line for each output, and those of the sparse columns as they came.
-    pub fn fold(&self, weights: &[f32], bias: &mut [f32]) -> (Grid, Vec<f32>) {
+    /// Rewrites weights on points as weights on raw rows. There are `bias.len()` for each dense column, and then
+    /// for each of the `sparse` ones, which ascend. Returns those of the dense columns, a line for each output, and
+    /// those of the sparse columns as they came.
+    pub fn fold(&self, weights: &[f32], sparse: &[u32], bias: &mut [f32]) -> (Grid, Vec<f32>) {
         let outputs = bias.len();
         let weight =
             |output: usize, column: usize| weights[column * outputs + output] * self.maps[column].scale;
@@ -155,15 +156,13 @@ impl View {
                 line.iter().zip(&self.maps).map(|(&weight, map)| f64::from(weight) * f64::from(map.centre));
             *bias -= shifts.sum::<f64>() as f32;
         }
-        let scales =
-            self.sparse.iter().flat_map(|&(width, scale)| std::iter::repeat_n(scale, width * outputs));
-        (
-            dense,
-            weights[self.maps.len() * outputs..]
-                .iter()
-                .zip(scales)
-                .map(|(weight, scale)| weight * scale)
-                .collect(),
-        )
+        let (mut folded, mut start, mut end) = (weights[self.maps.len() * outputs..].to_vec(), 0, 0);
+        for &(width, scale) in &self.sparse {
+            end += width;
+            let stop = sparse.partition_point(|&column| (column as usize) < end);
+            folded[start * outputs..stop * outputs].iter_mut().for_each(|weight| *weight *= scale);
+            start = stop;
+        }
+        (dense, folded)
     }
 }

@@ -155,7 +155,6 @@ impl Learner {
 
     /// Up to `count` of the first `rows` rows, always the same ones.
     pub(super) fn sample(&self, rows: usize, count: usize) -> Vec<RowId> {
-        let sample = Random::new(mix(self.seed, rows as u64)).sample(rows, count);
-        sample.into_iter().map(|row| RowId(row as u32)).collect()
+        Random::new(mix(self.seed, rows as u64)).rows(rows, count)
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calibrate::probabilities;
 use super::linear::{Layer, Linear};
+use super::trees::Columns;
 use super::{
     Ability, Estimator, Model, Planes, Probabilities, Training, class_of_output, outputs_for, per_class,
 };
@@ -52,27 +53,39 @@ impl Estimator for Logistic {
 #[derive(Serialize, Deserialize)]
 struct Fitted {
     c: f32,
-    /// For each standardised column a weight for each output, then the intercepts.
+    /// For each standardised column that the answers have, a weight for each output; then the intercepts.
     weights: Vec<f32>,
     linear: Linear,
 }
 
 impl Fitted {
     fn new(c: f32, training: &Training<'_>) -> Result<Self> {
-        let size = (training.pool.features().columns() + 1) * outputs_for(training.class_count);
-        Self::starting_at(vec![0.0; size], c, training)
+        let size = (training.pool.features().widths().0 + 1) * outputs_for(training.class_count);
+        Self::starting_at(&vec![0.0; size], &Columns::default(), c, training)
     }
 
-    fn starting_at(mut weights: Vec<f32>, c: f32, training: &Training<'_>) -> Result<Self> {
-        let view = View::standard(training.pool.summary());
-        let points = view.points(training.tile());
+    /// Carries on from weights on the `earlier` columns.
+    fn starting_at(start: &[f32], earlier: &Columns, c: f32, training: &Training<'_>) -> Result<Self> {
+        let (view, columns) = (View::standard(training.pool.summary()), Columns::all(training.tile()));
+        let (points, outputs) =
+            (columns.narrow(view.points(training.tile())), outputs_for(training.class_count));
+        let Layer { slopes, bias } = Layer::new(start, outputs);
+        let (dense, sparse) = slopes.split_at(points.dense.height() * outputs);
+        let mut weights = dense.to_vec();
+        for &column in columns.sparse() {
+            match earlier.position(column as usize) {
+                Some(at) => weights.extend(&sparse[at * outputs..][..outputs]),
+                None => weights.resize(weights.len() + outputs, 0.0),
+            }
+        }
+        weights.extend(bias);
         let stop = Stop { gradient: TOLERANCE * points.len() as f32, evaluations: 500 };
         minimise(&mut weights, stop, |weights, gradient| {
             training.interrupt.check()?;
             Ok(objective(&points, training, c, weights, gradient))
         })?;
-        let Layer { slopes, bias } = Layer::new(&weights, outputs_for(training.class_count));
-        Ok(Self { c, linear: Linear::new(&view, slopes, bias), weights })
+        let Layer { slopes, bias } = Layer::new(&weights, outputs);
+        Ok(Self { c, linear: Linear::new(&view, columns, slopes, bias), weights })
     }
 }
 
@@ -113,7 +126,7 @@ impl Model for Fitted {
     }
 
     fn update(&mut self, training: &Training<'_>) -> Result<()> {
-        *self = Self::starting_at(self.weights.clone(), self.c, training)?;
+        *self = Self::starting_at(&self.weights, self.linear.columns(), self.c, training)?;
         Ok(())
     }
 

@@ -8,6 +8,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{Grid, Lines};
 
+/// The number of each lane of the widest vector.
+const RAMP: [f32; 16] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+
 /// What is summed over the shared index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Combine {
@@ -160,7 +163,6 @@ fn dots_block<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
     right.iter_mut().for_each(|slice| *slice = &slice[..length]);
     let zero = S::f32s::splat(simd, 0.0);
     let mut sums = [[zero; WIDTH]; HEIGHT];
-    let whole = length - length % lanes;
     for step in 0..length / lanes {
         let k = step * lanes;
         if let Some(ahead) = ahead {
@@ -178,16 +180,29 @@ fn dots_block<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
         }
     }
     let mut totals = [[0.0; WIDTH]; HEIGHT];
-    for i in 0..HEIGHT {
+    let rest = length % lanes;
+    if rest > 0 && length > lanes {
+        // The last vector overlaps the one before, and the lanes that they share are masked off.
+        let new = S::f32s::from_slice(simd, &RAMP[..lanes]).simd_ge((lanes - rest) as f32);
         for j in 0..WIDTH {
-            totals[i][j] = sums[i][j].reduce_sum();
+            let b = S::f32s::from_slice(simd, &right[j][length - lanes..]);
+            for i in 0..HEIGHT {
+                let a = S::f32s::from_slice(simd, &left[i][length - lanes..]);
+                sums[i][j] = new.select(a.mul_add(b, sums[i][j]), sums[i][j]);
+            }
+        }
+    } else {
+        for k in 0..rest {
+            for i in 0..HEIGHT {
+                for j in 0..WIDTH {
+                    totals[i][j] += left[i][k] * right[j][k];
+                }
+            }
         }
     }
-    for k in whole..length {
-        for i in 0..HEIGHT {
-            for j in 0..WIDTH {
-                totals[i][j] += left[i][k] * right[j][k];
-            }
+    for i in 0..HEIGHT {
+        for j in 0..WIDTH {
+            totals[i][j] += sums[i][j].reduce_sum();
         }
     }
     totals

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::RowId;
+
 /// A well-mixed function of two numbers: derives seeds, and orders tied rows. One to one in `value`.
 pub(crate) fn mix(seed: u64, value: u64) -> u64 {
     let scramble = |mut bits: u64| {
@@ -57,5 +59,10 @@ impl Random {
         let mut sample: Vec<usize> = self.shuffled(end).take(count).collect();
         sample.sort_unstable();
         sample
+    }
+
+    /// The same as rows of a table that has so many.
+    pub fn rows(&mut self, rows: usize, count: usize) -> Vec<RowId> {
+        self.sample(rows, count).into_iter().map(|row| RowId(row as u32)).collect()
     }
 }

@@ -29,9 +29,7 @@ pub struct Outlier {
 /// The `count` most isolated rows, the most isolated first.
 pub fn outliers(pool: &Pool, count: usize, seed: u64, interrupt: &Interrupt) -> Result<Vec<Outlier>> {
     let (space, mut random) = (Embedding::standard(pool), Random::new(seed));
-    let mut sample = |count| -> Vec<RowId> {
-        random.sample(pool.rows(), count).into_iter().map(|row| RowId(row as u32)).collect()
-    };
+    let mut sample = |count| random.rows(pool.rows(), count);
     let measure = |rows: &[RowId], others: &[RowId]| -> Result<Vec<Outlier>> {
         let references = References::of(&space, pool.tile(others), interrupt)?;
         let work = |tile: Tile<'_>| {

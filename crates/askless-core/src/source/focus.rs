@@ -24,7 +24,7 @@ impl Focus {
     pub fn new(pool: &Pool, targets: &Features, seed: u64, interrupt: &Interrupt) -> Result<Self> {
         let (space, mut random) = (Embedding::standard(pool), Random::new(seed));
         let [some, candidates]: [Vec<RowId>; 2] = [(targets.rows(), TARGETS), (pool.rows(), CANDIDATES)]
-            .map(|(rows, most)| random.sample(rows, most).into_iter().map(|row| RowId(row as u32)).collect());
+            .map(|(rows, most)| random.rows(rows, most));
         let references = References::of(&space, pool.tile(&candidates), interrupt)?;
         let nearest = references.nearest_to(&space, (targets, &some), DEEPEST, interrupt)?;
         Ok(Self(nearest.iter().map(|near| near.iter().map(|near| candidates[near.at]).collect()).collect()))

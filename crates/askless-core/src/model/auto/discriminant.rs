@@ -32,8 +32,7 @@ pub(super) fn projection(
     let (pool, mut random) = (training.pool, Random::new(training.seed));
     let answered = random.sample(training.rows.len(), SAMPLE);
     let unlabelled = training.targets.filter(|targets| targets.rows() >= FEWEST).unwrap_or(pool.features());
-    let others: Vec<RowId> =
-        random.sample(unlabelled.rows(), SAMPLE).into_iter().map(|row| RowId(row as u32)).collect();
+    let others: Vec<RowId> = random.rows(unlabelled.rows(), SAMPLE);
     let known = |class: usize, at: usize| f32::from(training.classes[answered[at]] == class as u32);
     let mut parts = vec![Grid::from_fn(training.class_count, answered.len(), known)];
     parts.extend(map_tiles(unlabelled, &others, Tile::ROWS, training.interrupt, |tile| Ok(guess(tile)))?);

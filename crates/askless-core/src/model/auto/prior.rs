@@ -31,8 +31,7 @@ pub(crate) struct Prior {
 
 /// Rows from which a term takes its scales.
 fn sample(pool: &Pool, answered: &[RowId], seed: u64) -> Vec<RowId> {
-    let drawn = Random::new(seed).sample(pool.rows(), 96).into_iter().map(|row| RowId(row as u32));
-    drawn.chain(answered.iter().copied().take(16)).collect()
+    [&Random::new(seed).rows(pool.rows(), 96), &answered[..answered.len().min(16)]].concat()
 }
 
 impl Prior {

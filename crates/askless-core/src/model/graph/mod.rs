@@ -48,8 +48,7 @@ impl Graph {
         let (pool, view) = (training.pool, View::ranks(training.pool.summary(), SOFTENING));
         let (mut nodes, mut random) = (References::default(), Random::new(training.seed));
         let mut add = |features: &Features, count: usize| {
-            let rows: Vec<_> =
-                random.sample(features.rows(), count).iter().map(|&row| RowId(row as u32)).collect();
+            let rows: Vec<_> = random.rows(features.rows(), count);
             let space = Embedding::new(|tile| view.points(tile));
             nodes.extend(&space, Tile { features, rows: &rows }, training.interrupt).map(|()| rows.len())
         };

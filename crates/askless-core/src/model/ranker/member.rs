@@ -141,11 +141,7 @@ impl Member {
 }
 
 fn sample(training: &Training<'_>) -> Vec<RowId> {
-    Random::new(training.seed)
-        .sample(training.pool.rows(), SAMPLE)
-        .into_iter()
-        .map(|row| RowId(row as u32))
-        .collect()
+    Random::new(training.seed).rows(training.pool.rows(), SAMPLE)
 }
 
 fn say(kind: Kind, training: &Training<'_>) -> f32 {

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::calibrate::{probabilities, sharpness};
 use super::linear::Linear;
 use super::machine::Machine;
+use super::trees::Columns;
 use super::{Ability, Estimator, Margins, Model, Planes, Probabilities, Training, per_class};
 use crate::catalogue::Settings;
 use crate::geometry::{Kernel, Points, View};
@@ -51,7 +52,7 @@ impl Estimator for Svm {
         let gram = Gram::new(kernel, &points);
         let sharpness = sharpness(&problem.held_out(&gram, training)?, training.classes, 2.0);
         let solutions = problem.solve(&gram, &training.signs(), None, training)?;
-        let (coefficients, function) = problem.function(&view, &points, &solutions);
+        let (coefficients, function) = problem.function(&view, training.tile(), &points, &solutions);
         Ok(Box::new(Fitted { problem, view, coefficients, function, sharpness }))
     }
 
@@ -102,14 +103,22 @@ impl Problem {
         training.cross_validate(4, predict)
     }
 
-    fn function(&self, view: &View, points: &Points, solutions: &[Solution]) -> (Grid, Function) {
+    fn function(
+        &self,
+        view: &View,
+        tile: Tile<'_>,
+        points: &Points,
+        solutions: &[Solution],
+    ) -> (Grid, Function) {
         let coefficients =
             Grid::from_fn(solutions.len(), points.len(), |output, at| solutions[output].coefficients[at]);
         let bias: Vec<f32> = solutions.iter().map(|solution| solution.bias).collect();
         let function = if self.kernel == Kernel::LINEAR {
+            let columns = Columns::all(tile);
+            let points = columns.narrow(points.clone());
             let mut weights = vec![0.0; points.columns() * bias.len()];
             points.add_weighted_sums(&coefficients, &mut weights);
-            Function::Linear(Linear::new(view, &weights, &bias))
+            Function::Linear(Linear::new(view, columns, &weights, &bias))
         } else {
             Function::Kernel(Machine::new(self.kernel, points, &coefficients, bias))
         };
@@ -152,7 +161,8 @@ impl Model for Fitted {
         let points = self.view.points(training.tile());
         let gram = Gram::new(self.problem.kernel, &points);
         let solutions = self.problem.solve(&gram, &training.signs(), Some(&self.coefficients), training)?;
-        (self.coefficients, self.function) = self.problem.function(&self.view, &points, &solutions);
+        (self.coefficients, self.function) =
+            self.problem.function(&self.view, training.tile(), &points, &solutions);
         Ok(())
     }
 

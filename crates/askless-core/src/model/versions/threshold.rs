@@ -119,8 +119,7 @@ impl Estimator for Threshold {
         if columns == 0 {
             return Err(Error::Shape("a threshold needs a column of numbers".into()));
         }
-        let sample = Random::new(training.seed).sample(pool.rows(), VALUES.div_ceil(columns));
-        let sample: Vec<RowId> = sample.into_iter().map(|row| RowId(row as u32)).collect();
+        let sample = Random::new(training.seed).rows(pool.rows(), VALUES.div_ceil(columns));
         let [values, answered] =
             [&sample, training.rows].map(|rows| Points::dense_lines(pool.tile(rows), columns));
         let line = |column| Line::new(column, values.line(column), answered.line(column), training.classes);

@@ -36,9 +36,5 @@ fn of_margins<'a>(round: &Round<'a>, score: fn(f32, f32) -> f32) -> Result<Box<d
 
 /// The rows on which a score measures what an answer teaches: the pool, or a uniform sample of `count`.
 fn references(round: &Round<'_>, count: usize) -> Vec<RowId> {
-    Random::new(!round.seed)
-        .sample(round.pool.rows(), count)
-        .into_iter()
-        .map(|row| RowId(row as u32))
-        .collect()
+    Random::new(!round.seed).rows(round.pool.rows(), count)
 }
