@@ -1,36 +1,30 @@
 //! The learner: one set of verbs over a project in memory or in a folder.
 
 mod ask;
-mod auditing;
+mod audit;
 mod best;
-mod certificate;
-mod credits;
 pub mod desk;
 mod engine;
-mod estimates;
 mod fidelity;
 mod hits;
 mod inventing;
 mod locate;
-mod naming;
+mod memo;
 mod numbers;
-mod outputs;
 mod pictures;
 mod pool;
 mod predict;
-mod recall;
+mod ranking;
 mod report;
 mod review;
 mod run;
 mod search;
-mod sensitivity;
+mod sheet;
 mod spending;
 mod status;
 mod stopping;
 mod stream;
-mod teamwork;
 mod tell;
-mod versions;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -39,24 +33,22 @@ use askless_core::{Interrupt, RowId};
 use askless_data::{Place, Reading, Table};
 
 pub use ask::Question;
-pub use auditing::Forecast;
+pub use audit::{Certificate, Forecast};
 pub use best::{Best, BestResult, FrontEstimate, Milestone, Ranking};
-pub use certificate::Certificate;
 use engine::Engine;
-pub use estimates::{Accuracy, ClassAccuracy, RoundMatch};
 pub(crate) use numbers::regressor;
-pub use outputs::{EstimatedError, OutputStatus, Sobol};
 pub use pool::Added;
 pub(crate) use pool::inputs;
-pub use recall::Recall;
 pub use review::{Doubt, ErrorGroup, Outlier, Review};
 pub use run::{Campaign, Ending, Job, Outcome, Run, RunProgress};
 pub use search::Match;
 pub use spending::{BestSoFar, Spend};
-pub use status::{ClassCount, Status};
+pub use status::{
+    Accuracy, Between, ClassAccuracy, ClassCount, EstimatedError, OutputStatus, Recall, RoundMatch, Sobol,
+    Status, VersionSpace,
+};
 pub use stream::{Offered, StreamStatus};
 pub use tell::{Correction, Told, Undone};
-pub use versions::{Between, VersionSpace};
 
 use crate::ids::Ids;
 use crate::project::{Folder, Project};
@@ -78,6 +70,7 @@ pub struct Learner {
     flow: Option<Box<stream::Flow>>,
     /// How many rows `engine` and `ids` were made for.
     rows: usize,
+    memo: memo::Memo,
     interrupt: Interrupt,
     notes: Vec<String>,
 }
@@ -126,6 +119,7 @@ impl Learner {
             ids: None,
             flow: None,
             rows,
+            memo: memo::Memo::default(),
             interrupt,
             notes: Vec::new(),
         })
@@ -178,6 +172,7 @@ impl Learner {
     /// Runs one verb: in the library's threads, and on the latest state of the project.
     fn call<T: Send>(&mut self, verb: impl FnOnce(&mut Self) -> Result<T> + Send) -> Result<T> {
         self.notes.clear();
+        self.memo = memo::Memo::default();
         in_threads(|| self.refresh().and_then(|()| verb(self)))
     }
 

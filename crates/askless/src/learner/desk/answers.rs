@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::naming::{offered, spelled};
 use super::refusal::{self, Refusal};
+use super::teamwork::{differs, in_force, is_disputed};
 use crate::learner::locate::OUTDATED;
-use crate::learner::naming::{offered, spelled};
-use crate::learner::teamwork::{differs, in_force, is_disputed};
 use crate::project::{Act, Deed, Entry, Event, Ledger, Measurement, Verdict};
 use crate::wording::listed;
 use crate::{Error, Learner, Result, Settings};
@@ -71,8 +71,9 @@ impl Learner {
         let settings = &self.settings;
         self.project.record(|ledger| {
             let (mut events, mut effects, mut new) = (Vec::new(), Vec::new(), Vec::<String>::new());
+            let offered = offered(settings, ledger);
             for (row, Answer { answer, .. }) in rows.into_iter().zip(answers) {
-                let classes = [offered(settings, ledger), new.iter().map(String::as_str).collect()].concat();
+                let classes = Vec::from_iter(offered.iter().copied().chain(new.iter().map(String::as_str)));
                 let answer = checked(settings, &classes, answer)?;
                 if let Verdict::Class(class) = &answer
                     && !classes.contains(&class.as_str())
