@@ -10,6 +10,9 @@ use crate::{Error, Result};
 /// Rows summed at a time. Fixed, so that the sums do not depend on the number of threads.
 const CHUNK: usize = 8192;
 
+/// Rows added in one pass along the columns.
+const GROUP: usize = 4;
+
 /// All that a [`Summary`](super::Summary) needs of some rows, besides a sample of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tally {
@@ -78,27 +81,45 @@ impl Sums {
 
     fn about(values: &[f32], origin: &[f32]) -> Self {
         let width = origin.len();
-        let (mut first, mut second) = (vec![0.0; width], vec![0.0; width]);
-        let (mut low, mut high) = (origin.to_vec(), origin.to_vec());
+        let (first, second, ends) = (vec![0.0; width], vec![0.0; width], || origin.to_vec());
+        let mut sums =
+            Self { rows: values.len() / width, origin: ends(), first, second, low: ends(), high: ends() };
         vectorised(
             #[inline(always)]
             || {
-                for row in values.chunks_exact(width) {
-                    for (((&value, &origin), first), second) in
-                        row.iter().zip(origin).zip(&mut first).zip(&mut second)
-                    {
-                        let difference = f64::from(value) - f64::from(origin);
-                        *first += difference;
-                        *second += difference * difference;
-                    }
-                    for ((&value, low), high) in row.iter().zip(&mut low).zip(&mut high) {
-                        *low = if value < *low { value } else { *low };
-                        *high = if value > *high { value } else { *high };
-                    }
-                }
+                let mut groups = values.chunks_exact(GROUP * width);
+                groups.by_ref().for_each(
+                    #[inline(always)]
+                    |rows| sums.add::<GROUP>(rows),
+                );
+                groups.remainder().chunks_exact(width).for_each(
+                    #[inline(always)]
+                    |row| sums.add::<1>(row),
+                );
             },
         );
-        Self { rows: values.len() / width, origin: origin.to_vec(), first, second, low, high }
+        sums
+    }
+
+    /// Takes in `ROWS` rows at once, so that each sum is loaded and stored once for them all.
+    #[inline(always)]
+    fn add<const ROWS: usize>(&mut self, values: &[f32]) {
+        let width = self.origin.len();
+        let rows: [&[f32]; ROWS] = std::array::from_fn(|row| &values[row * width..][..width]);
+        let (first, second) = (&mut self.first[..width], &mut self.second[..width]);
+        for at in 0..width {
+            let (origin, mut sums) = (f64::from(self.origin[at]), (first[at], second[at]));
+            for row in rows {
+                let difference = f64::from(row[at]) - origin;
+                sums = (sums.0 + difference, sums.1 + difference * difference);
+            }
+            (first[at], second[at]) = sums;
+        }
+        let (low, high) = (&mut self.low[..width], &mut self.high[..width]);
+        for at in 0..width {
+            low[at] = rows.iter().fold(low[at], |low, row| if row[at] < low { row[at] } else { low });
+            high[at] = rows.iter().fold(high[at], |high, row| if row[at] > high { row[at] } else { high });
+        }
     }
 
     fn merge(&mut self, later: &Self) {

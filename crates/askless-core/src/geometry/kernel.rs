@@ -1,10 +1,14 @@
 //! Distances and kernels between two sets of points, by way of one matrix product.
 
 use fearless_simd::{Level, dispatch, prelude::*};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Points, sparse};
 use crate::numeric::{Combine, Grid, add_product, exp, vectorised};
+
+/// Points in a block of a symmetric matrix: a multiple of the product's block height, and of a line's padding.
+const BLOCK: usize = 96;
 
 /// A distance that is a sum over the columns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,7 +86,35 @@ impl Kernel {
         self.between_sized((left, &self.norm.sizes(left)), (right, &self.norm.sizes(right)))
     }
 
-    /// The same, for points whose [`Norm::sizes`] are known.
+    /// Between every two of the same points. Many are dealt out to the threads, and each pair is worked out once.
+    pub fn among(&self, points: &Points) -> Grid {
+        // Turning a block round costs as much as a few columns.
+        if points.len() < 2 * BLOCK || points.dense.height() < 16 || !points.sparse.is_empty() {
+            return self.between(points, points);
+        }
+        let (runs, sizes) = (points.split(BLOCK), self.norm.sizes(points));
+        let sized = |at: usize| (&runs[at], &sizes[at * BLOCK..]);
+        let pairs: Vec<_> = (0..runs.len()).flat_map(|a| (0..=a).map(move |b| (a, b))).collect();
+        let blocks: Vec<Grid> =
+            pairs.par_iter().map(|&(a, b)| self.between_sized(sized(a), sized(b))).collect();
+        let mut grid = Grid::zeros(points.len(), points.len());
+        let (stride, bands) = (grid.stride(), grid.memory_mut());
+        bands.par_chunks_mut(BLOCK * stride).enumerate().for_each(|(a, band)| {
+            for b in 0..runs.len() {
+                let block = &blocks[a.max(b) * (a.max(b) + 1) / 2 + a.min(b)];
+                for (at, line) in band.chunks_exact_mut(stride).enumerate() {
+                    let line = &mut line[b * BLOCK..][..runs[b].len()];
+                    match b <= a {
+                        true => line.copy_from_slice(block.line(at)),
+                        false => line.iter_mut().zip(block.across(at)).for_each(|(to, value)| *to = value),
+                    }
+                }
+            }
+        });
+        grid
+    }
+
+    /// As [`between`](Self::between), for points whose [`Norm::sizes`] are known.
     pub fn between_sized(&self, left: (&Points, &[f32]), right: (&Points, &[f32])) -> Grid {
         let mut grid = self.norm.overlaps(left.0, right.0);
         let (sizes, gamma) = ((left.1, right.1), self.gamma);
@@ -139,6 +171,17 @@ mod tests {
     use super::*;
     use crate::RowId;
     use crate::testing::{dense_and_sparse, values};
+
+    #[test]
+    fn a_symmetric_kernel_equals_the_plain_one() {
+        let (features, rows) =
+            (crate::Features::from_values(values(301, 17, 1), 17).unwrap(), RowId::range(0..301));
+        let points = Points::unscaled(crate::Tile { features: &features, rows: &rows });
+        for norm in [Norm::SquaredEuclidean, Norm::Manhattan] {
+            let kernel = Kernel { norm, shape: Shape::Exponential, gamma: 0.05 };
+            assert!(kernel.among(&points).lines().eq(kernel.between(&points, &points).lines()));
+        }
+    }
 
     #[test]
     fn dense_and_sparse_distances_match_a_loop() {

@@ -22,8 +22,8 @@ use crate::model::Constant;
 use crate::numeric::mix;
 use crate::source::Focus;
 use crate::{
-    ClassId, Error, Estimator, Features, Guess, Interrupt, Model, Pool, Progress, Question, Result, Round,
-    Strategy, Training,
+    ClassId, Error, Estimator, Features, Grid, Guess, Interrupt, Model, Pool, Progress, Question, Result,
+    Round, Strategy, Training,
 };
 
 /// Chooses rows of one pool for a classifier to learn from.
@@ -51,6 +51,15 @@ struct Fit {
     seen: usize,
     /// The [`History::digest`] of those answers.
     digest: u64,
+    /// Worked out when first needed, since each may take several more fits.
+    left_out: Option<Grid>,
+    explanation: Option<Explanation>,
+}
+
+impl Fit {
+    fn new(model: Box<dyn Model>, seen: usize, digest: u64) -> Self {
+        Self { model, seen, digest, left_out: None, explanation: None }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -157,8 +166,10 @@ impl Learner {
         if history.rows.is_empty() {
             return Ok(None);
         }
-        self.refresh(&history)?;
-        Explanation::new(self.model()?, &self.training(&history, history.rows.len())).map(Some)
+        let explain = |learner: &Self| {
+            Explanation::new(learner.model()?, &learner.training(&history, history.rows.len()))
+        };
+        self.kept(&history, |fit| &mut fit.explanation, explain).map(Some)
     }
 
     /// The fitted model on its own. Later answers do not change it.
@@ -180,7 +191,7 @@ impl Learner {
 
     /// The latest fit, if there is one and its model can be stored.
     pub fn save(&self) -> Option<Vec<u8>> {
-        let Fit { model, seen, digest } = self.fit.as_ref()?;
+        let Fit { model, seen, digest, .. } = self.fit.as_ref()?;
         let model = &model.save()?;
         classifier::seal(&Saved {
             identity: self.identity,
@@ -197,12 +208,25 @@ impl Learner {
             && identity == self.identity
             && let Ok(model) = load(&*self.estimator, constant, model)
         {
-            self.fit = Some(Fit { model, seen, digest });
+            self.fit = Some(Fit::new(model, seen, digest));
         }
     }
 
     fn model(&self) -> Result<&dyn Model> {
         self.fit.as_ref().map(|fit| &*fit.model).ok_or(Error::NoAnswers)
+    }
+
+    /// Brings the fit up to date, and gives what its `slot` holds, which `work` fills the first time.
+    fn kept<T: Clone>(
+        &mut self,
+        history: &History,
+        slot: fn(&mut Fit) -> &mut Option<T>,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        self.refresh(history)?;
+        let value = self.fit.as_mut().and_then(|fit| slot(fit).take()).map_or_else(|| work(self), Ok)?;
+        self.fit.iter_mut().for_each(|fit| *slot(fit) = Some(value.clone()));
+        Ok(value)
     }
 
     fn ready_for(&mut self, progress: &Progress, rows: &Features) -> Result<History> {
@@ -231,6 +255,10 @@ impl Learner {
         let &tuned = steps.first().ok_or(Error::NoAnswers)?;
         let usable = |fit: &Fit| steps.contains(&fit.seen) && fit.digest == history.digest(fit.seen);
         let (mut model, start) = match self.fit.take().filter(usable) {
+            Some(fit) if fit.seen == history.rows.len() => {
+                self.fit = Some(fit);
+                return Ok(());
+            }
             Some(fit) => (fit.model, fit.seen),
             None if history.names.len() == 1 => (Box::new(Constant) as Box<dyn Model>, tuned),
             None => (self.estimator.fit(&self.training(history, tuned))?, tuned),
@@ -246,7 +274,7 @@ impl Learner {
             }
         }
         let seen = history.rows.len();
-        self.fit = Some(Fit { model, seen, digest: history.digest(seen) });
+        self.fit = Some(Fit::new(model, seen, history.digest(seen)));
         Ok(())
     }
 }

@@ -33,7 +33,8 @@ impl Learner {
         history.classes.iter().for_each(|&class| answers[class as usize].1 += 1);
         let answered = if self.targets.is_some() { &[] } else { &history.classes[..] };
         let rate = ErrorRate::new(&left_out, &history.classes, foreseen);
-        Ok(Some(Accuracy::new(&rate, (answered, &left_out), (&unanswered, features.rows()), &answers)))
+        let rows = self.targets.as_ref().map_or(self.pool.whole_rows(), Features::rows);
+        Ok(Some(Accuracy::new(&rate, (answered, &left_out), (&unanswered, rows), &answers)))
     }
 
     /// What the latest answers have changed. This fits a second model, to the earlier ones.
@@ -112,7 +113,10 @@ impl Learner {
 
     /// Each answer's probabilities by a model that has not seen it. This brings the fit up to date.
     pub(super) fn left_out(&mut self, history: &History) -> Result<Grid> {
-        self.refresh(history)?;
+        self.kept(history, |fit| &mut fit.left_out, |learner| learner.leave_out(history))
+    }
+
+    fn leave_out(&self, history: &History) -> Result<Grid> {
         let training = self.training(history, history.rows.len());
         if history.names.len() == 1 {
             return self.chances(training.tile());

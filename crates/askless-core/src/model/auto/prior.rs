@@ -118,6 +118,12 @@ impl Prior {
         sum
     }
 
+    /// Between every two of the same rows.
+    pub fn among(&self, points: &[Points]) -> Grid {
+        let kernels = self.terms.iter().zip(points).map(|(term, points)| term.kernel().among(points));
+        self.sum(kernels, (points[0].len(), points[0].len()))
+    }
+
     /// A line for each of `left`, with `right` across it.
     pub fn between(&self, left: &[Points], right: &[Points]) -> Grid {
         let pairs = self.terms.iter().zip(left.iter().zip(right));

@@ -53,10 +53,7 @@ impl Process {
             let centres = random.sample(count, EXACT);
             let points = training.with_subset(&centres, |centres| prior.points(centres.tile()));
             let outputs = outputs_for(training.class_count);
-            (
-                centres,
-                Inducing::new(to_matrix(&prior.between(&points, &points)), likelihood.noise(0), outputs),
-            )
+            (centres, Inducing::new(to_matrix(&prior.among(&points)), likelihood.noise(0), outputs))
         });
         Ok(Self { prior, likelihood, inducing, mean: Mean::default(), factor: None })
     }
@@ -69,7 +66,7 @@ impl Process {
         let Some((centres, inducing)) = &mut self.inducing else {
             let (all, mut likelihood) = (prior.points(training.tile()), self.likelihood.clone());
             let sweeps = likelihood.sweeps_for(training.rows.len(), lasting);
-            let solution = likelihood.solve(&prior.between(&all, &all), &observed, sweeps)?;
+            let solution = likelihood.solve(&prior.among(&all), &observed, sweeps)?;
             self.mean = Mean::new(prior, &all, &solution.alpha);
             self.factor = (training.rows.len() <= SAMPLE).then_some(solution.factor);
             if lasting {
@@ -129,9 +126,9 @@ impl Process {
                     let noises = awaited.iter().map(|_| self.likelihood.noise(known.len()));
                     factor.append(with_noise(&new, noises).as_ref()).map(|()| factor)
                 }
-                None => self.likelihood.factor(&self.prior.between(&near, &near), positions.iter().copied()),
+                None => self.likelihood.factor(&self.prior.among(&near), positions.iter().copied()),
             },
-            || (self.prior.between(&near, &points), self.prior.between(&points, &points)),
+            || (self.prior.between(&near, &points), self.prior.among(&points)),
         );
         let (mut whitened, mut negated) =
             (Grid::zeros(cross.height(), tile.len()), Grid::zeros(cross.height(), tile.len()));

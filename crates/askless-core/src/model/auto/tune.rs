@@ -108,11 +108,7 @@ enum Seen {
 impl Seen {
     fn new(term: &Term, tile: Tile<'_>) -> Self {
         let points = term.unweighted(tile);
-        if term.falls() {
-            Self::Points(points)
-        } else {
-            Self::Kernel(term.kernel().between(&points, &points))
-        }
+        if term.falls() { Self::Points(points) } else { Self::Kernel(term.kernel().among(&points)) }
     }
 
     /// The term's kernel as it is set now, and the weighted points if it has a rate.
@@ -121,7 +117,7 @@ impl Seen {
             Self::Kernel(kernel) => (kernel.clone(), None),
             Self::Points(points) => {
                 let points = term.weigh(points.clone(), log_weights);
-                (term.kernel().between(&points, &points), Some(points))
+                (term.kernel().among(&points), Some(points))
             }
         }
     }
@@ -147,7 +143,7 @@ fn slopes(
     sweeps: usize,
 ) -> Result<Slopes> {
     let kernels: Vec<_> =
-        prior.terms.iter().zip(seen).map(|(term, seen)| seen.now(term, &prior.log_weights)).collect();
+        prior.terms.par_iter().zip(seen).map(|(term, seen)| seen.now(term, &prior.log_weights)).collect();
     let count = observed.tile.len();
     let covariance = prior.sum(kernels.iter().map(|(kernel, _)| kernel), (count, count));
     let Solution { factor, alpha, .. } = likelihood.solve(&covariance, observed, sweeps)?;

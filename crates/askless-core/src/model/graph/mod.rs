@@ -22,7 +22,7 @@ use crate::catalogue::Settings;
 use crate::geometry::View;
 use crate::numeric::Random;
 use crate::source::{Near, References};
-use crate::{Features, Grid, Result, RowId, Tile};
+use crate::{Features, Grid, Result, Tile};
 
 /// The share of rank in each column, which tames skew.
 const SOFTENING: f32 = 0.25;

@@ -5,8 +5,10 @@
 //! regions and rare classes lie, and uniform draws, which also give an unbiased sample of
 //! the rows that are not copies of one already asked.
 
-use super::herding::Herding;
-use super::{Seen, boundary, nearest, uniform};
+use super::close_calls::CloseCalls;
+use super::herding::{self, Herding};
+use super::shortlist::OVERSAMPLE;
+use super::{Seen, Shortlist, boundary, nearest, uniform};
 use crate::geometry::View;
 use crate::model::Posterior;
 use crate::source::Candidate;
@@ -15,9 +17,9 @@ use crate::strategy::score::margin::Margin;
 use crate::{Ability, Result, Round, RowId, Score};
 
 const HERDING: Herding = Herding { gamma: None, sample: 1024 };
-/// The most rows that a model with a posterior scores. Its cost is in the answers times these, and
-/// a sample this large has all the close calls that a batch can use.
+/// The most rows compared with the hits, while there is no model.
 const SCANNED: usize = 32_768;
+
 /// The fewest close calls compared, and the most compared all with all.
 const NEAR: (usize, usize) = (384, 640);
 /// Other rows compared with them, which stand for the rest of the pool.
@@ -37,16 +39,15 @@ impl Batcher for Auto {
 
     fn choose(&self, round: &mut Round<'_>, score: Option<&dyn Score>, count: usize) -> Result<()> {
         let counts = round.apportion(&[0.05, 0.03, 0.92], count);
-        let (score, end) = (score.unwrap_or(&Margin), round.taken().len() + count);
+        let end = round.taken().len() + count;
         draw(round, counts[0]);
         far(round, counts[1])?;
-        let close = end - round.taken().len();
-        if let Ok(posterior) = round.model()?.as_posterior()
-            && (1..=SETTLED).contains(&close)
-        {
-            settle(round, posterior, score, close)?;
+        match (round.model()?.as_posterior(), end - round.taken().len()) {
+            (Ok(posterior), close @ 1..=SETTLED) => settle(round, posterior, score, close)?,
+            (Ok(_), close @ 1..) => spread(round, score, close)?,
+            _ => {}
         }
-        herd(round, Some(score), end - round.taken().len())
+        herd(round, Some(score.unwrap_or(&Margin)), end - round.taken().len())
     }
 }
 
@@ -110,12 +111,24 @@ fn far(round: &mut Round<'_>, count: usize) -> Result<()> {
     Ok(())
 }
 
+/// Picks up to `count` distinct rows that cover the close calls.
+fn spread(round: &mut Round<'_>, score: Option<&dyn Score>, count: usize) -> Result<()> {
+    let (mut near, mut seen) = (CloseCalls::find(round, score, OVERSAMPLE * count)?.near, Seen::new(round));
+    near.retain(|near| seen.insert(near.row));
+    let shortlist = Shortlist::of(&near, score.unwrap_or(&Margin), herding::AMONG_BEST);
+    HERDING.pick(round, &shortlist, count.min(near.len()))
+}
+
 /// Picks up to `count` distinct rows by the variance that they remove at the boundary.
-fn settle(round: &mut Round<'_>, posterior: &dyn Posterior, score: &dyn Score, count: usize) -> Result<()> {
-    let scanned = round.sample(SCANNED);
-    let near = round.best_among(score, &scanned, NEAR.0.max(6 * count))?;
-    let (reason, mut seen) =
-        (format!("{}; its answer settles others like it", score.reason()), Seen::new(round));
+fn settle(
+    round: &mut Round<'_>,
+    posterior: &dyn Posterior,
+    score: Option<&dyn Score>,
+    count: usize,
+) -> Result<()> {
+    let CloseCalls { near, scanned } = CloseCalls::find(round, score, NEAR.0.max(6 * count))?;
+    let reason = format!("{}; its answer settles others like it", score.unwrap_or(&Margin).reason());
+    let mut seen = Seen::new(round);
     let groups = near.len().div_ceil(NEAR.1);
     for group in 0..groups {
         let close: Vec<&Candidate> =
@@ -123,7 +136,7 @@ fn settle(round: &mut Round<'_>, posterior: &dyn Posterior, score: &dyn Score, c
         let mut rows: Vec<RowId> = close.iter().map(|near| near.row).collect();
         rows.extend(round.draw(ELSEWHERE).into_iter().filter(|&row| near.iter().all(|near| near.row != row)));
         let others =
-            (scanned.len() - near.len()) as f32 / (groups * (rows.len() - close.len()).max(1)) as f32;
+            scanned.saturating_sub(near.len()) as f32 / (groups * (rows.len() - close.len()).max(1)) as f32;
         let stands_for: Vec<f32> =
             (0..rows.len()).map(|at| if at < close.len() { 1.0 } else { others.max(1.0) }).collect();
         let awaited = &round.taken()[round.training().rows.len()..];

@@ -22,6 +22,9 @@ const GROUP: usize = 2048;
 /// Lines of the kernel matrix that a thread computes at a time.
 const RUN: usize = 96;
 
+/// What it looks for among a score's best rows.
+pub(super) const AMONG_BEST: &str = "stands for many such rows";
+
 #[derive(Debug)]
 pub(crate) struct Herding {
     /// Of the kernel exp(−γ‖a − b‖²). By default it follows the gaps between the rows taken.
@@ -34,6 +37,16 @@ impl Herding {
         Ok(Self {
             gamma: settings.positive("gamma")?,
             sample: settings.count("sample", 1 << 20)?.unwrap_or(GROUP),
+        })
+    }
+
+    /// Picks `count` rows of a shortlist.
+    pub(super) fn pick(&self, round: &mut Round<'_>, shortlist: &Shortlist, count: usize) -> Result<()> {
+        let (view, size) = (View::standard(round.pool.summary()), shortlist.rows.len() as f32);
+        shortlist.pick_in_groups(round, count, GROUP, |round, positions, count| {
+            let rows: Vec<RowId> = positions.iter().map(|&at| shortlist.rows[at]).collect();
+            let weight = |&at: &usize| if shortlist.is_ranked() { 1.0 - at as f32 / size } else { 1.0 };
+            self.cover(&view, round, &rows, &positions.iter().map(weight).collect::<Vec<f32>>(), count)
         })
     }
 
@@ -79,18 +92,9 @@ impl Herding {
 
 impl Batcher for Herding {
     fn choose(&self, round: &mut Round<'_>, score: Option<&dyn Score>, count: usize) -> Result<()> {
-        let manner = if score.is_some() {
-            "stands for many such rows"
-        } else {
-            "stands for many rows not yet covered"
-        };
+        let manner = if score.is_some() { AMONG_BEST } else { "stands for many rows not yet covered" };
         let shortlist = Shortlist::new(round, score, count, self.sample, manner)?;
-        let (view, size) = (View::standard(round.pool.summary()), shortlist.rows.len() as f32);
-        shortlist.pick_in_groups(round, count, GROUP, |round, positions, count| {
-            let rows: Vec<RowId> = positions.iter().map(|&at| shortlist.rows[at]).collect();
-            let weight = |&at: &usize| if score.is_some() { 1.0 - at as f32 / size } else { 1.0 };
-            self.cover(&view, round, &rows, &positions.iter().map(weight).collect::<Vec<f32>>(), count)
-        })
+        self.pick(round, &shortlist, count)
     }
 }
 

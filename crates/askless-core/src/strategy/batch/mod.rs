@@ -4,6 +4,7 @@ pub(crate) mod auto;
 pub(crate) mod badge;
 mod boundary;
 mod centres;
+mod close_calls;
 pub(crate) mod core_set;
 pub(crate) mod farthest_first;
 pub(crate) mod halving;

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use crate::source::Candidate;
 use crate::{Ability, Features, Result, Round, RowId, Score, Scorer, Tile};
 
 /// A batcher that is given a score chooses among this many of the best rows for each one wanted.
-const OVERSAMPLE: usize = 8;
+pub(super) const OVERSAMPLE: usize = 8;
 
 pub(super) struct Shortlist {
     pub rows: Vec<RowId>,
@@ -34,9 +35,18 @@ impl Shortlist {
             }
             return Ok(Self { rows, scores: None, reason: manner.into() });
         };
-        let (rows, scores) =
-            round.best(score, OVERSAMPLE * count)?.iter().map(|best| (best.row, best.score)).unzip();
-        Ok(Self { rows, scores: Some(scores), reason: format!("{}; {manner}", score.reason()) })
+        Ok(Self::of(&round.best(score, OVERSAMPLE * count)?, score, manner))
+    }
+
+    /// Some rows that a score has ranked.
+    pub fn of(best: &[Candidate], score: &dyn Score, manner: &str) -> Self {
+        let (rows, scores) = best.iter().map(|best| (best.row, best.score)).unzip();
+        Self { rows, scores: Some(scores), reason: format!("{}; {manner}", score.reason()) }
+    }
+
+    /// Whether the rows are in order of a score.
+    pub fn is_ranked(&self) -> bool {
+        self.scores.is_some()
     }
 
     pub fn pick(&self, round: &mut Round<'_>, position: usize) {
