@@ -15,6 +15,7 @@ mod run;
 mod simulate;
 mod stream;
 mod terminal;
+mod upkeep;
 mod verbs;
 
 use std::ffi::OsString;
@@ -60,6 +61,8 @@ fn dispatch(verb: Verb, files: Files) -> Outcome {
         Verb::Add { project, file } => verbs::add(&project, &file, files),
         Verb::Undo { project } => verbs::undo(&project),
         Verb::Cancel { project, ids } => verbs::cancel(&project, &ids),
+        Verb::Check(check) => upkeep::check(&check),
+        Verb::Backup(backup) => upkeep::backup(&backup),
         Verb::Simulate(simulate) => simulate::run(*simulate, files),
         Verb::Completions(completions) => completions::run(&completions),
     }
