@@ -73,7 +73,7 @@ pub(super) const SCORES: &[Method<dyn Score>] = &[
 
 #[rustfmt::skip]
 pub(super) const BATCHERS: &[Method<dyn Batcher>] = &[
-    method("auto", "covers the pool, then asks near the margin with a share far from it", "", |_| Ok(Arc::new(auto::Auto))),
+    method("auto", "covers the pool, then asks near the margin with a share far from it", "sample", |s| Ok(Arc::new(auto::Auto::new(s)?))),
     method("random", "uniform draws", "", |_| Ok(Arc::new(uniform::Uniform))),
     method("herding", "rows that stand for many not yet covered", "gamma, sample=2048", |s| Ok(Arc::new(herding::Herding::new(s)?))),
     method("core-set", "the row farthest from all asked, again and again", "", |_| Ok(Arc::new(core_set::CoreSet))),

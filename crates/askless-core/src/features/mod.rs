@@ -166,11 +166,6 @@ impl Features {
         (self.columns() - sparse, sparse)
     }
 
-    /// The mean number of values stored for a row.
-    pub(crate) fn stored_a_row(&self) -> usize {
-        self.widths().0 + self.sparse().map(|sparse| sparse.values().len()).sum::<usize>() / self.rows.max(1)
-    }
-
     /// A hash that rows share when their features are the same.
     pub(crate) fn fingerprint(&self, row: RowId) -> u64 {
         self.blocks.iter().fold(0, |seed, block| block.matrix.fingerprint(row.index(), seed))

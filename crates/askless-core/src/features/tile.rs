@@ -33,6 +33,13 @@ impl<'a> Tile<'a> {
         Tile { features: self.features, rows }
     }
 
+    /// The mean number of values stored for a row.
+    pub(crate) fn stored_a_row(&self) -> usize {
+        let mut sparse = 0;
+        self.for_each_sparse_row(|_, _, indices, _| sparse += indices.len());
+        self.features.widths().0 + sparse / self.len().max(1)
+    }
+
     /// Calls `visit(position in the tile, column, value)` for each stored value of the sparse blocks,
     /// whose columns are numbered on from one block to the next.
     pub(crate) fn for_each_sparse(&self, mut visit: impl FnMut(usize, usize, f32)) {

@@ -14,6 +14,8 @@ const NEIGHBOURS: usize = 5;
 const COARSE: usize = 256;
 const FINE: usize = 32_768;
 const SHORTLIST: usize = 4096;
+/// Rows measured at a time, which bounds the memory.
+const BAND: usize = 1 << 18;
 
 /// A row and how isolated it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,10 +51,17 @@ pub fn outliers(pool: &Pool, count: usize, seed: u64, interrupt: &Interrupt) -> 
         rows
     };
 
-    let (mut rows, wanted) = (RowId::range(0..pool.rows()), SHORTLIST.max(count.saturating_mul(2)));
-    if wanted < rows.len() {
-        rows = farthest(measure(&rows, &sample(COARSE))?, wanted).iter().map(|far| far.row).collect();
-    }
+    let wanted = SHORTLIST.max(count.saturating_mul(2));
+    let mut rows = if wanted < pool.rows() {
+        let (coarse, mut far) = (sample(COARSE), Vec::new());
+        for start in (0..pool.rows()).step_by(BAND) {
+            far.extend(measure(&RowId::range(start..pool.rows().min(start + BAND)), &coarse)?);
+            far = farthest(far, wanted);
+        }
+        far.iter().map(|far| far.row).collect()
+    } else {
+        RowId::range(0..pool.rows())
+    };
     let shortlisted = rows.len();
     rows.extend(sample(COARSE));
     let mut found = measure(&rows, &sample(FINE))?;

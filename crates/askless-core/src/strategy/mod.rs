@@ -31,6 +31,11 @@ pub trait Score: Debug + Send + Sync {
         None
     }
 
+    /// Whether it is the chance of one class. A cheap imitation of that can narrow a large pool.
+    fn is_chance(&self) -> bool {
+        false
+    }
+
     /// How many rows it is best given at a time.
     fn tile_rows(&self) -> usize {
         Tile::ROWS

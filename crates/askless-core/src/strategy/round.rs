@@ -1,11 +1,20 @@
 //! One call of `ask`: what a strategy may look at, and the questions that it has picked so far.
 
-use super::Score;
 use super::score::margin::Margin;
+use super::{Score, Scorer};
 use crate::geometry::{Points, View};
 use crate::numeric::{Random, mix};
 use crate::source::{Candidate, Closed, Scan, map_tiles};
-use crate::{ClassId, Error, Grid, Interrupt, Model, Pool, Progress, Result, RowId, Training};
+use crate::{ClassId, Error, Grid, Interrupt, Model, Pool, Progress, Result, RowId, Tile, Training};
+
+/// The rows × answers × columns that a round can afford of a kernel model, and the rows that it always can.
+const WORK: (u64, usize) = (12 << 30, 32_768);
+
+/// A kernel's exponential costs as much as this many columns.
+const OVERHEAD: usize = 24;
+
+/// A guided scan scores at least this many rows for each one wanted.
+const GUIDED: usize = 8;
 
 /// A row to answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +95,12 @@ impl<'a> Round<'a> {
         self.pool.whole_rows() - self.closed.count()
     }
 
+    /// How many rows a model that compares each with every answer can score in a second or so.
+    pub(crate) fn affordable(&self) -> usize {
+        let each = self.training.rows.len().max(1) * (self.training.tile().stored_a_row() + OVERHEAD);
+        ((WORK.0 / each as u64) as usize).max(WORK.1)
+    }
+
     /// Asks an open row.
     pub(crate) fn pick(&mut self, row: RowId, reason: &str, score: Option<f32>) -> &mut Question {
         self.closed.insert(row);
@@ -126,6 +141,9 @@ impl<'a> Round<'a> {
     /// The `wanted` open rows with the highest scores, best first; copies of a row come after all
     /// distinct rows. A costly score sees only the smallest margins and as many random rows.
     pub(crate) fn best(&mut self, score: &dyn Score, wanted: usize) -> Result<Vec<Candidate>> {
+        if let Some(best) = self.guided(score, wanted)? {
+            return Ok(best);
+        }
         let among = match score.shortlist().map(|extra| extra + wanted) {
             Some(size) if size < self.open_count() => {
                 let near = self.best(&Margin, (size / 2).max(wanted))?;
@@ -154,13 +172,31 @@ impl<'a> Round<'a> {
         }
     }
 
+    /// Nearly the best rows by a chance, where the model is too costly for the whole pool.
+    fn guided(&self, score: &dyn Score, wanted: usize) -> Result<Option<Vec<Candidate>>> {
+        let scored = self.affordable().max(GUIDED.saturating_mul(wanted));
+        let costly = self.model.is_some_and(|model| model.as_posterior().is_ok());
+        if !(score.is_chance() && costly && self.open_count() / 2 > scored) {
+            return Ok(None);
+        }
+        let chances = score.prepare(self)?;
+        let odds = |chance: f32| ((chance + 1e-20) / (1.0 - chance + 1e-7)).ln();
+        let log_odds = |tile: Tile<'_>| Ok(chances.score(tile)?.into_iter().map(odds).collect());
+        let best = self.scan(score, &log_odds, |scan| scan.guided(self.pool, self.training.rows, scored))?;
+        let rows: Vec<RowId> = best.iter().take(wanted).map(|best| best.row).collect();
+        (rows.len() == wanted).then(|| self.rank(score, Some(&rows), wanted)).transpose()
+    }
+
     fn rank(&self, score: &dyn Score, among: Option<&[RowId]>, wanted: usize) -> Result<Vec<Candidate>> {
+        self.scan(score, &*score.prepare(self)?, |scan| scan.best(self.pool, among, wanted))
+    }
+
+    fn scan<T>(&self, score: &dyn Score, scorer: &dyn Scorer, work: impl FnOnce(Scan<'_>) -> T) -> T {
         let size = score.tile_rows().max(self.model.map_or(0, Model::tile_rows));
         // A copy of a hit teaches nothing either, but it is another hit.
         let spent = self.taken.iter().enumerate().filter(|&(at, _)| !self.is_hit(at));
         let known = &spent.map(|(_, &row)| self.pool.features().fingerprint(row)).collect();
-        let (scorer, Self { closed, seed, interrupt, .. }) = (&*score.prepare(self)?, self);
-        Scan { scorer, size, closed, known, seed: *seed, interrupt }.best(self.pool, among, wanted)
+        work(Scan { scorer, size, closed: &self.closed, known, seed: self.seed, interrupt: self.interrupt })
     }
 
     /// The model's class probabilities for any rows of the pool.

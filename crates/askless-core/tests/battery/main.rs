@@ -8,6 +8,7 @@ mod content;
 mod data;
 mod hard_data;
 mod harness;
+mod large_pools;
 mod learning;
 mod looking_back;
 mod nonlinear;

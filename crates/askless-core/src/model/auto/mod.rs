@@ -153,7 +153,10 @@ impl Model for Blend {
             process.prior.shares().map(move |(share, name)| (share * say(member), name))
         });
         let trees = self.trees.iter().map(|_| (say(self.processes.len()), "decision trees"));
-        format!("a blend of {}", listed(terms.chain(trees)))
+        let parts = listed(terms.chain(trees));
+        parts
+            .strip_suffix(" (100%)")
+            .map_or_else(|| format!("a blend of {parts}"), |one| format!("likeness in {one}"))
     }
 
     fn update(&mut self, training: &Training<'_>) -> Result<()> {

@@ -9,6 +9,7 @@ use super::close_calls::CloseCalls;
 use super::herding::{self, Herding};
 use super::shortlist::OVERSAMPLE;
 use super::{Seen, Shortlist, boundary, nearest, uniform};
+use crate::catalogue::Settings;
 use crate::geometry::View;
 use crate::model::Posterior;
 use crate::source::Candidate;
@@ -30,7 +31,16 @@ const SETTLED: usize = 512;
 const TOURNAMENT: usize = 32;
 
 #[derive(Debug)]
-pub(crate) struct Auto;
+pub(crate) struct Auto {
+    /// The rows that a costly model scores first.
+    sample: Option<usize>,
+}
+
+impl Auto {
+    pub fn new(settings: &mut Settings<'_>) -> Result<Self> {
+        Ok(Self { sample: settings.count("sample", u32::MAX as usize)? })
+    }
+}
 
 impl Batcher for Auto {
     fn needs(&self) -> Vec<Ability> {
@@ -42,12 +52,19 @@ impl Batcher for Auto {
         let end = round.taken().len() + count;
         draw(round, counts[0]);
         far(round, counts[1])?;
-        match (round.model()?.as_posterior(), end - round.taken().len()) {
-            (Ok(posterior), close @ 1..=SETTLED) => settle(round, posterior, score, close)?,
-            (Ok(_), close @ 1..) => spread(round, score, close)?,
-            _ => {}
+        let (close, ranking) = (end - round.taken().len(), score.unwrap_or(&Margin));
+        if let Ok(posterior) = round.model()?.as_posterior()
+            && close > 0
+        {
+            if close <= SETTLED {
+                let calls = CloseCalls::find(round, score, NEAR.0.max(6 * close), self.sample)?;
+                settle(round, posterior, ranking, calls, close)?;
+            } else {
+                let calls = CloseCalls::find(round, score, OVERSAMPLE * close, self.sample)?;
+                spread(round, ranking, calls.near, close)?;
+            }
         }
-        herd(round, Some(score.unwrap_or(&Margin)), end - round.taken().len())
+        herd(round, Some(ranking), end - round.taken().len())
     }
 }
 
@@ -112,10 +129,10 @@ fn far(round: &mut Round<'_>, count: usize) -> Result<()> {
 }
 
 /// Picks up to `count` distinct rows that cover the close calls.
-fn spread(round: &mut Round<'_>, score: Option<&dyn Score>, count: usize) -> Result<()> {
-    let (mut near, mut seen) = (CloseCalls::find(round, score, OVERSAMPLE * count)?.near, Seen::new(round));
+fn spread(round: &mut Round<'_>, score: &dyn Score, mut near: Vec<Candidate>, count: usize) -> Result<()> {
+    let mut seen = Seen::new(round);
     near.retain(|near| seen.insert(near.row));
-    let shortlist = Shortlist::of(&near, score.unwrap_or(&Margin), herding::AMONG_BEST);
+    let shortlist = Shortlist::of(&near, score, herding::AMONG_BEST);
     HERDING.pick(round, &shortlist, count.min(near.len()))
 }
 
@@ -123,11 +140,11 @@ fn spread(round: &mut Round<'_>, score: Option<&dyn Score>, count: usize) -> Res
 fn settle(
     round: &mut Round<'_>,
     posterior: &dyn Posterior,
-    score: Option<&dyn Score>,
+    score: &dyn Score,
+    CloseCalls { near, scanned }: CloseCalls,
     count: usize,
 ) -> Result<()> {
-    let CloseCalls { near, scanned } = CloseCalls::find(round, score, NEAR.0.max(6 * count))?;
-    let reason = format!("{}; its answer settles others like it", score.unwrap_or(&Margin).reason());
+    let reason = format!("{}; its answer settles others like it", score.reason());
     let mut seen = Seen::new(round);
     let groups = near.len().div_ceil(NEAR.1);
     for group in 0..groups {

@@ -7,17 +7,14 @@ use crate::source::Candidate;
 use crate::strategy::score::margin::Margin;
 use crate::{Result, Round, Score};
 
-/// The fewest and the most rows in the first sample. Between them, its work is held to [`WORK`].
+/// The fewest and the most rows in the first sample. Between them, it is a quarter of what a round can afford.
 const FIRST: (usize, usize) = (8192, 32_768);
-
-/// Rows × answers × columns in the first sample, and the most in a later one.
-const WORK: (usize, usize) = (3 << 30, 12 << 30);
-
-/// A kernel's exponential costs as much as this many columns.
-const OVERHEAD: usize = 24;
 
 /// A sample has at least this many rows for each one wanted.
 const CHOICE: usize = 4;
+
+/// The most that a sample grows at a step.
+const GROWTH: usize = 8;
 
 /// A close call's two likeliest classes are this close.
 const CLOSE: f32 = 0.5;
@@ -31,11 +28,15 @@ pub(super) struct CloseCalls {
 
 impl CloseCalls {
     /// The `wanted` best by the score, which by default is the margin. Only that says when a call is close.
-    pub fn find(round: &mut Round<'_>, score: Option<&dyn Score>, wanted: usize) -> Result<Self> {
-        let knob = |name: &str| std::env::var(name).ok().map(|it| it.parse::<usize>().unwrap());
-        let each = round.training().rows.len().max(1) * (round.pool.features().stored_a_row() + OVERHEAD);
-        let mut size = knob("FIRST").unwrap_or((WORK.0 / each).clamp(FIRST.0, FIRST.1)).max(CHOICE * wanted);
-        let most = knob("MOST").unwrap_or((WORK.1 / each).max(FIRST.1)).min(round.open_count());
+    /// `first` may set the size of the first sample.
+    pub fn find(
+        round: &mut Round<'_>,
+        score: Option<&dyn Score>,
+        wanted: usize,
+        first: Option<usize>,
+    ) -> Result<Self> {
+        let mut size = first.unwrap_or((round.affordable() / 4).clamp(FIRST.0, FIRST.1)).max(CHOICE * wanted);
+        let most = round.affordable().min(round.open_count());
         let mut calls = Self { near: Vec::new(), scanned: 0 };
         loop {
             let mut rows = round.sample(size);
@@ -52,7 +53,7 @@ impl CloseCalls {
             if score.is_some() || close >= wanted / 2 || size >= most || drawn < size {
                 return Ok(calls);
             }
-            size = most.min(size.saturating_mul((wanted / close.max(1)).min(8)));
+            size = most.min(size.saturating_mul((wanted / close.max(1)).min(GROWTH)));
         }
     }
 }

@@ -14,6 +14,10 @@ impl Score for Hits {
         "likely to be a hit"
     }
 
+    fn is_chance(&self) -> bool {
+        true
+    }
+
     fn prepare<'a>(&'a self, round: &Round<'a>) -> Result<Box<dyn Scorer + 'a>> {
         let (model, training) = (round.model()?.as_probabilities()?, round.training());
         let wanted = training.wanted.map(|class| class as usize).unwrap_or_else(|| {
