@@ -22,7 +22,7 @@ use crate::catalogue::Settings;
 use crate::geometry::View;
 use crate::numeric::Random;
 use crate::source::{Near, References};
-use crate::{Features, Grid, Result, RowId, Tile};
+use crate::{Features, Grid, Result, Tile};
 
 /// The share of rank in each column, which tames skew.
 const SOFTENING: f32 = 0.25;
@@ -48,8 +48,7 @@ impl Graph {
         let (pool, view) = (training.pool, View::ranks(training.pool.summary(), SOFTENING));
         let (mut nodes, mut random) = (References::default(), Random::new(training.seed));
         let mut add = |features: &Features, count: usize| {
-            let rows: Vec<_> =
-                random.sample(features.rows(), count).iter().map(|&row| RowId(row as u32)).collect();
+            let rows: Vec<_> = random.rows(features.rows(), count);
             let space = Embedding::new(|tile| view.points(tile));
             nodes.extend(&space, Tile { features, rows: &rows }, training.interrupt).map(|()| rows.len())
         };
