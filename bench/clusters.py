@@ -59,7 +59,9 @@ def curves(client: Client, scratch: Path, arguments: argparse.Namespace) -> None
         print(f"{path.name}: {len(pool):,} rows, after each round, over {arguments.seeds} seeds")
         for name, runs in found.items():
             areas, means = np.mean(runs, axis=1), " ".join(f"{mean:.3f}" for mean in np.mean(runs, axis=0))
-            print(f"  {name}  {means}   mean {areas.mean():.4f}, by seed {areas.round(4).tolist()}", flush=True)
+            print(
+                f"  {name}  {means}   mean {areas.mean():.4f}, by seed {areas.round(4).tolist()}", flush=True
+            )
 
 
 def spent(client: Client, work: Callable[[], Any]) -> tuple[Any, Any]:
@@ -84,16 +86,25 @@ def costs(client: Client, scratch: Path, arguments: argparse.Namespace) -> None:
     layouts, seconds = [(len(table) // 4, 2), (len(table), 2), (len(table), arguments.shards)], []
     for size, shards in layouts:
         pool = cut(table.iloc[:size], scratch / f"{size}-{shards}", shards)
-        keywords = {"model": arguments.model, "strategy": arguments.strategy, "path": f"{pool}-project", **goal}
+        keywords = {
+            "model": arguments.model,
+            "strategy": arguments.strategy,
+            "path": f"{pool}-project",
+            **goal,
+        }
         learner, start = spent(client, lambda: askless.Learner(pool, client=client, **keywords))  # noqa: B023
         learner.tell(range(1000), truth[:1000])
         asks = [spent(client, lambda: next(rounds(learner, truth, 1, 100)))[1] for _ in range(3)]  # noqa: B023
         seconds.append([*start, *np.median(asks, axis=0)])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{size:>9,} rows in {shards:>3} shards: {np.round(seconds[-1], 2).tolist()} s, peak {peak:.0f} MiB")
+        print(
+            f"{size:>9,} rows in {shards:>3} shards: {np.round(seconds[-1], 2).tolist()} s, peak {peak:.0f} MiB"
+        )
     fixed, by_row, by_shard = np.linalg.solve([[1, *layout] for layout in layouts], seconds)
     for at, name in enumerate(["start, workers", "start, learner", "round, workers", "round, learner"]):
-        print(f"{name}: {fixed[at]:.2f} s + {1e6 * by_row[at]:.3f} µs a row + {1e3 * by_shard[at]:.1f} ms a shard")
+        print(
+            f"{name}: {fixed[at]:.2f} s + {1e6 * by_row[at]:.3f} µs a row + {1e3 * by_shard[at]:.1f} ms a shard"
+        )
 
 
 def main() -> None:
@@ -104,7 +115,9 @@ def main() -> None:
     learning.add_argument("--seeds", type=int, default=3)
     learning.set_defaults(measure=curves)
     timing = measures.add_parser("costs", description=costs.__doc__)
-    timing.add_argument("--library", type=Path, help="molecules and their scores, in place of 64 numbers a row")
+    timing.add_argument(
+        "--library", type=Path, help="molecules and their scores, in place of 64 numbers a row"
+    )
     timing.add_argument("--rows", type=int, default=2_000_000)
     timing.add_argument("--shards", type=int, default=64)
     timing.add_argument("--model", default="auto")
@@ -113,8 +126,17 @@ def main() -> None:
     arguments = parser.parse_args()
 
     warnings.simplefilter("ignore", askless.AsklessWarning)
-    options: dict[str, Any] = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with tempfile.TemporaryDirectory() as scratch, LocalCluster(**options) as cluster, Client(cluster) as client:
+    options: dict[str, Any] = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        LocalCluster(**options) as cluster,
+        Client(cluster) as client,
+    ):
         arguments.measure(client, Path(scratch), arguments)
 
 

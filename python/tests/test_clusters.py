@@ -90,17 +90,30 @@ def test_shards_give_the_questions_and_results_of_one_table(client, table, truth
     assert exported.askless_source.tolist() == expected.askless_source.tolist()
     predicted = read(sharded.predict(f"{shards}/*.parquet", output=tmp_path / "predicted"))
     assert np.allclose(predicted.high_p_true, whole.predict(table).high_p_true, atol=1e-6)
-    assert sharded.predict(table[:3]).high_predicted.tolist() == whole.predict(table[:3]).high_predicted.tolist()
+    assert (
+        sharded.predict(table[:3]).high_predicted.tolist() == whole.predict(table[:3]).high_predicted.tolist()
+    )
 
 
 def test_a_search_among_molecules_finds_the_best_of_every_shard(client, tmp_path):
     groups = ["C", "N", "O", "C(F)", "C(Cl)", "S", "C(=O)", "c1ccccc1", "C(Br)", "C(O)"]
-    smiles = ["C" + "".join(groups[int(digit)] for digit in f"{row * 7919 % 10_000:04}") + "C" for row in range(10_000)]
+    smiles = [
+        "C" + "".join(groups[int(digit)] for digit in f"{row * 7919 % 10_000:04}") + "C"
+        for row in range(10_000)
+    ]
     library = pd.DataFrame({"compound": [f"Z{row:05}" for row in range(len(smiles))], "smiles": smiles})
     for number in range(3):
         library[number::3].to_parquet(tmp_path / f"{number}.parquet", index=False)
-    score = dict(zip(library.compound, library.smiles.str.count("Br") + 0.3 * library.smiles.str.count("N"), strict=True))
-    screen = askless.Learner(sorted(tmp_path.glob("*.parquet")), client=client, id="compound", maximize="score")
+    score = dict(
+        zip(
+            library.compound,
+            library.smiles.str.count("Br") + 0.3 * library.smiles.str.count("N"),
+            strict=True,
+        )
+    )
+    screen = askless.Learner(
+        sorted(tmp_path.glob("*.parquet")), client=client, id="compound", maximize="score"
+    )
     ran = screen.run(lambda compound: score[compound], budget=60, jobs=20)
     assert (ran.runs, screen.columns) == (60, {"smiles": "molecule"})
     assert screen.best()["score"].tolist() == [max(score.values())]
@@ -185,7 +198,9 @@ def test_what_shards_cannot_serve_is_refused_at_the_start(client, table, shards)
 
 def test_ctrl_c_ends_a_round_that_waits_for_the_workers(client, shards):
     learner, gate = askless.Learner(shards, client=client, classify="high"), Event("busy")
-    busy = [client.submit(lambda: Event("busy").wait(30), workers=[it], pure=False) for it in client.nthreads()]
+    busy = [
+        client.submit(lambda: Event("busy").wait(30), workers=[it], pure=False) for it in client.nthreads()
+    ]
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         learner.ask(5)

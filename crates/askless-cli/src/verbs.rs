@@ -211,7 +211,9 @@ pub fn export(project: &Path, fill: bool, output: &Path, files: Files) -> Outcom
     };
     say_notes(learner.notes());
     if learner.is_sharded() {
-        say("These are the rows that have been asked or told. Exporting every row of the shards needs a cluster.");
+        say(
+            "These are the rows that have been asked or told. Exporting every row of the shards needs a cluster.",
+        );
     }
     learner.certificate().iter().for_each(|certificate| say(&certificate.sentence));
     write(files, &table, output)
