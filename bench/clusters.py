@@ -34,7 +34,7 @@ def rounds(learner: askless.Learner, truth: Any, count: int, batch: int) -> Iter
 
 
 def curves(client: Client, scratch: Path, arguments: argparse.Namespace) -> None:
-    """The last column is the answer. A class gives test accuracy; a score, the share found of the lowest 1%."""
+    """The last column is a class, for test accuracy, or a score, for the share found of the lowest 1%."""
     for path in arguments.data:
         table = pd.read_csv(path)
         answer, found = table.columns[-1], dict[str, list[list[float]]]()
@@ -75,7 +75,7 @@ def spent(client: Client, work: Callable[[], Any]) -> tuple[Any, Any]:
 
 
 def costs(client: Client, scratch: Path, arguments: argparse.Namespace) -> None:
-    """Fits CPU time = fixed + rows × a + shards × b, for the start and for a round of 100 from 1,000 answers."""
+    """CPU time for each row and each shard, at the start and in a round of 100 from 1,000 answers."""
     random, rows = np.random.default_rng(0), arguments.rows
     if arguments.library:
         table = pd.read_csv(arguments.library).iloc[:rows]
@@ -97,13 +97,11 @@ def costs(client: Client, scratch: Path, arguments: argparse.Namespace) -> None:
         asks = [spent(client, lambda: next(rounds(learner, truth, 1, 100)))[1] for _ in range(3)]  # noqa: B023
         seconds.append([*start, *np.median(asks, axis=0)])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(
-            f"{size:>9,} rows in {shards:>3} shards: {np.round(seconds[-1], 2).tolist()} s, peak {peak:.0f} MiB"
-        )
+        print(f"{size:,} rows, {shards} shards: {np.round(seconds[-1], 2).tolist()} s, peak {peak:.0f} MiB")
     fixed, by_row, by_shard = np.linalg.solve([[1, *layout] for layout in layouts], seconds)
     for at, name in enumerate(["start, workers", "start, learner", "round, workers", "round, learner"]):
         print(
-            f"{name}: {fixed[at]:.2f} s + {1e6 * by_row[at]:.3f} µs a row + {1e3 * by_shard[at]:.1f} ms a shard"
+            f"{name}: {fixed[at]:.2f} s + {1e6 * by_row[at]:.3f} µs/row + {1e3 * by_shard[at]:.1f} ms/shard"
         )
 
 

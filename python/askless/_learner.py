@@ -98,8 +98,8 @@ class Learner(Answering, Results):
         A folder to make, which the command line and ``askless.open`` can open. By default the learner
         lives in memory.
     client
-        A Dask client. The pool is then Parquet shards (a folder, a pattern or a list of paths), which stay where
-        they are and are scored by its workers.
+        A Dask client. The pool is then Parquet shards (a folder, a pattern or a list of paths), which stay
+        where they are and are scored by its workers.
 
     Examples
     --------

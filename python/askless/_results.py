@@ -72,7 +72,7 @@ class Results(State):
         with a threshold, ``NAME_p_above``. This works from the first answer on. ``output`` is a file to which
         to write the table too.
 
-        With a pool in shards, ``rows`` may be shards too and ``output`` a folder. The files written are returned.
+        With a pool in shards, ``rows`` may be shards and ``output`` a folder. The files written are returned.
         """
         if (shards := _cluster.sources(rows)) and output is not None and self._is_for_shards(output):
             return self._heed(self._native.predict_shards(shards, output))

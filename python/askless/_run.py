@@ -143,8 +143,8 @@ def _plain(value: Any) -> Any:
 class _Timed:
     """One call, which gives its result and how long it took, without the wait in an executor's queue.
 
-    It also keeps the arguments from the executor. Dask would take an input named ``workers`` for a keyword of its
-    own, and would answer a second try with the first one's result.
+    It also keeps the arguments from the executor. Dask would take an input named ``workers`` for a keyword
+    of its own, and would answer a second try with the first one's result.
     """
 
     def __init__(self, function: Callable[..., Any], call: Call) -> None:

@@ -1,5 +1,6 @@
 """Pools in shards, and runs, on a real Dask cluster of two processes."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -45,7 +46,7 @@ def truth(table):
 
 def cut(table, folder):
     folder.mkdir(exist_ok=True)
-    for number, (start, end) in enumerate(zip(CUTS, CUTS[1:], strict=False)):
+    for number, (start, end) in enumerate(itertools.pairwise(CUTS)):
         table[start:end].to_parquet(folder / f"part.{4 * number}.parquet", index=False)
     return folder
 
