@@ -170,6 +170,14 @@ fn a_changed_or_missing_act_is_found_and_the_others_are_exported() {
 }
 
 #[test]
+fn a_changed_name_in_the_logs_schema_is_found() {
+    let scratch = named();
+    replace(scratch.path("p/askless.db"), b"settings TEXT", b"sittings TEXT");
+    assert_fault(&scratch, &["its copy of the settings cannot be read"]);
+    assert_eq!(column(&scratch.ok("export p").out, "pet")[0], "cat");
+}
+
+#[test]
 fn a_log_that_is_cut_short_gives_up_the_answers_that_it_still_has() {
     let scratch = Scratch::project(1000, "");
     (0..4).for_each(|turn| drop(scratch.tell(&answers(250 * turn..250 * turn + 250))));

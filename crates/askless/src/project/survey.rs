@@ -48,6 +48,8 @@ impl Survey {
         ];
         let found = kinds.into_iter().filter(|(acts, _)| !acts.is_empty());
         problems.extend(found.map(|(acts, problem)| format!("{problem} {}", listed(acts))));
-        Ok(Self { ledger, problems, settings: log.settings().unwrap_or_default(), names: log.names() })
+        let settings = log.settings();
+        problems.extend(settings.is_err().then(|| "its copy of the settings cannot be read".into()));
+        Ok(Self { ledger, problems, settings: settings.unwrap_or_default(), names: log.names() })
     }
 }

@@ -92,6 +92,8 @@ impl FromStr for Find {
 impl fmt::Display for Find {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.hit {
+            // Reading takes `==` for `=`.
+            Hit::Class(ref class) if class.starts_with('=') => write!(formatter, "{}=={class}", self.name),
             Hit::Class(ref class) => write!(formatter, "{}={class}", self.name),
             Hit::Past { value, above, inclusive } => {
                 let (sign, or_equal) = (if above { ">" } else { "<" }, if inclusive { "=" } else { "" });

@@ -127,7 +127,7 @@ fn methods() {
 #[test]
 fn goals() {
     let rows = table(&pool(0..12, false));
-    fuzz(&["pet=cat", "pIC50 >= 7", "cost<-1e3", "income=>50K"], |text| {
+    fuzz(&["pet=cat", "pIC50 >= 7", "cost<-1e3", "income=>50K", "sign= =>"], |text| {
         accepted(Some(&rows), Settings::default(), |settings| {
             text.parse().map(|find| settings.find = Some(find))
         })
