@@ -77,7 +77,7 @@ mod tests {
     #[test]
     fn slices_give_what_one_sort_would() {
         let rows = rows_but(1000, [3, 500, 3].map(RowId));
-        let score = |row: &RowId| if row.0 % 9 == 0 { f32::NAN } else { (row.0 * 37 % 101) as f32 };
+        let score = |row: &RowId| if row.0.is_multiple_of(9) { f32::NAN } else { (row.0 * 37 % 101) as f32 };
         let mut all: Vec<_> = rows.iter().map(|row| (*row, score(row))).filter(|it| !it.1.is_nan()).collect();
         all.sort_by(|a, b| b.1.total_cmp(&a.1));
         assert_eq!(rows.len(), 998);
