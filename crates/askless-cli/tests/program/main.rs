@@ -10,6 +10,8 @@ mod harness;
 mod inventing;
 mod labelling;
 mod optima;
+#[cfg(target_os = "linux")]
+mod outgrowing;
 mod pools;
 mod reports;
 mod results;

@@ -54,7 +54,7 @@ impl Decoder {
     fn decode(&mut self, mut bytes: &[u8], is_last: bool, text: &mut String) -> bool {
         let mut is_malformed = false;
         loop {
-            text.reserve(bytes.len() + 1024);
+            text.reserve_exact(bytes.len() + 1024);
             let (outcome, read, had_errors) = self.decoder.decode_to_string(bytes, text, is_last);
             (bytes, is_malformed) = (&bytes[read..], is_malformed || had_errors);
             if outcome == encoding_rs::CoderResult::InputEmpty {

@@ -54,11 +54,11 @@ fn contents(input: &Input) -> Result<Vec<u8>> {
     check(input.size)?;
     check(input::next(source, input.contents(), limits::WORKBOOK_BYTES + 1, &mut bytes)?)?;
     if let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(&bytes)) {
-        check(archive.decompressed_size().map_or(0, |size| size.try_into().unwrap_or(usize::MAX)))?;
         // The sizes that it states may be false. Damage is left for the reading to report.
         let mut total = 0;
         for index in 0..archive.len() {
             let Ok(entry) = archive.by_index(index) else { continue };
+            check(usize::try_from(entry.size()).map_or(usize::MAX, |size| size.saturating_add(total)))?;
             let mut entry = entry.take((limits::WORKBOOK_BYTES - total) as u64 + 1);
             total += io::copy(&mut entry, &mut io::sink()).unwrap_or(0) as usize;
             check(total)?;

@@ -191,9 +191,13 @@ impl Table {
         Arc::new(Schema::new(fields.collect::<Vec<_>>()))
     }
 
-    /// Consecutive runs of rows, each of about so many cells.
+    /// Consecutive runs of rows, each of about so many cells. Long cells, as the first rows show them, count for several.
     pub(crate) fn bands(&self, cells: usize) -> Vec<Range<usize>> {
-        runs(self.rows, (cells / self.width().max(1)).clamp(16, 1 << 16))
+        let first = self.rows.min(64);
+        let size = |column: &Arc<Column>| column.slice(0..first).ok()?.to_data().get_slice_memory_size().ok();
+        let singles = self.columns.iter().filter(|column| column.shape == Shape::Single);
+        let bytes = singles.filter_map(size).sum::<usize>() / first.max(1);
+        runs(self.rows, (cells / self.width().max(bytes / 16).max(1)).clamp(64, 1 << 16))
     }
 
     /// Some rows, in the types of [`Self::schema`].

@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use rayon::prelude::*;
 
 use crate::cell::formula;
-use crate::table::{Column, Shape, matrix, runs, to_text};
+use crate::table::{Column, Shape, matrix, to_text};
 use crate::{Result, Table};
 
 pub(super) struct Delimited {
@@ -31,7 +31,7 @@ impl Delimited {
     pub fn write(&self, table: &Table, mut out: impl Write) -> io::Result<()> {
         let names = self.cells(StringArray::from(table.names()), table.width(), false);
         out.write_all(&self.format(&[names], 1)?)?;
-        let bands = runs(table.rows(), ((1 << 16) / table.width().max(1)).max(64));
+        let bands = table.bands(1 << 16);
         let mut made = Vec::new();
         for wave in bands.chunks(8 * rayon::current_num_threads()).chain([&[][..]]) {
             let mut next = Vec::new();

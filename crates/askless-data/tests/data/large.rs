@@ -128,3 +128,20 @@ fn keys_are_sorted_across_runs_and_cached() {
     File::options().write(true).open(&path).unwrap().set_len(1 << 20).unwrap();
     assert!(SortedKeys::load(&path, "key").is_none());
 }
+
+#[test]
+fn a_large_cache_is_checked_only_when_it_has_been_written_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, pool) = (folder.path().join("features"), matrix(vec![0_u8; 1025], 1));
+    let features = askless_core::Features::from_values(vec![0.0; 1025 << 15], 1 << 15).unwrap();
+    save_features(&path, "key", &features, &pool, &()).unwrap();
+    let is_used = || load_features::<()>(&path, "key", &pool).is_some();
+    let mut file = File::options().write(true).open(&path).unwrap();
+    let stamp = file.metadata().unwrap().modified().unwrap();
+    std::io::Write::write_all(&mut file, &[1]).unwrap();
+    assert!(!is_used());
+    file.set_modified(stamp).unwrap();
+    assert!(is_used());
+    file.set_len(1 << 27).and_then(|()| file.set_modified(stamp)).unwrap();
+    assert!(!is_used());
+}

@@ -5,12 +5,15 @@ mod content;
 mod delimited;
 mod features;
 mod formats;
+mod fuzz;
 mod large;
+mod limits;
 mod matrices;
 mod public_files;
 mod records;
 mod store;
 mod tables;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
