@@ -20,6 +20,8 @@ mod labelling;
 #[cfg(target_os = "linux")]
 mod limits;
 mod optima;
+#[cfg(target_os = "linux")]
+mod outgrowing;
 mod pools;
 mod random;
 mod reports;
