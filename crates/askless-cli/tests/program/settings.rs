@@ -40,6 +40,12 @@ fn an_edited_project_keeps_its_answers_and_acts_as_if_made_so() {
 }
 
 #[test]
+fn a_budget_that_the_file_could_not_hold_is_refused() {
+    let line = format!("init p --input x=0..1 --regress y --budget {}", u64::MAX);
+    Scratch::new().fails(&line, 2, &["more than a project can have rows"]);
+}
+
+#[test]
 fn awkward_names_and_the_largest_seed_survive_the_file() {
     let header = "\"size (\"\"cm\"\")\",\"a.b\nc\",é\\";
     let scratch = Scratch::of(

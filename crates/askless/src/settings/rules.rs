@@ -62,6 +62,10 @@ impl Stop {
         }
         match self.budget {
             Some(0) => Err(Error::setting("budget", "it must be at least 1")),
+            // askless.toml could not hold every larger number.
+            Some(budget) if budget > askless_data::limits::ROWS => {
+                Err(Error::setting("budget", format!("{budget} is more than a project can have rows")))
+            }
             _ => Ok(()),
         }
     }
