@@ -1,8 +1,8 @@
 //! Several fidelities as one surrogate: recursive co-kriging (Le Gratiet and Garnier 2014).
 //!
 //! Each level is ρ times the level below, plus a difference that is modelled like any other output, with
-//! its own kernel and noise. A level is also modelled alone, and where that explains its answers better,
-//! ρ is 0. So a useless cheap level spoils nothing.
+//! its own kernel and noise. Where a level's answers are better explained alone, ρ is 0, and it has the very
+//! model that it would have with no level below. So a useless cheap level spoils nothing.
 
 use std::sync::Arc;
 
@@ -17,13 +17,14 @@ use crate::numeric::{InverseFactor, inner, moments};
 
 /// The most answers that ρ is estimated from, and with which a level may be found better alone.
 const MOST: usize = 128;
-/// With fewer answers, any ρ fits, so the level below is trusted.
+/// With fewer answers, tuned models fit too well to be compared.
 const TESTABLE: usize = 4;
-/// By how many nats a level alone must win, and by how many it must lose for the one below to be proven.
+/// By how many nats a level's tuned model alone must win.
 const TRUST: f64 = 0.5;
-const PROOF: f64 = 2.0;
+/// The evidence, in nats, below which the level below is dropped, and above which it is proven.
+const EVIDENCE: (f64, f64) = (-1.0, 2.0);
 /// ρ is expected to be 1, give or take this.
-const DOUBT: f64 = 0.5;
+const DOUBT: f64 = 1.0;
 
 /// The level under a surrogate's own members.
 pub(crate) struct Below {
@@ -35,12 +36,13 @@ pub(crate) struct Below {
 }
 
 impl Below {
-    /// What it leaves unexplained of the answers.
+    /// What it leaves unexplained of the answers. That is as smooth as any output, even where they seek an optimum.
     pub(super) fn differences<'a>(&self, answers: &Answers<'a>) -> Answers<'a> {
         let explained = self.surrogate.values(&answers.data.sites);
-        answers.with_values(
-            answers.data.values.iter().zip(explained).map(|(y, lower)| y - self.ratio * lower).collect(),
-        )
+        let left = answers.data.values.iter().zip(explained).map(|(y, lower)| y - self.ratio * lower);
+        let mut differences = answers.with_values(left.collect());
+        differences.data.optimised = false;
+        differences
     }
 }
 
@@ -62,9 +64,9 @@ impl Stack {
     ) -> Result<Surrogate> {
         let surrogate = Arc::clone(self.lower.surrogate(estimator, lower)?);
         let (ratio, evidence) = link(&answers.data, &surrogate.values(&answers.data.sites));
-        let below = Below { ratio, surrogate, is_proven: evidence > PROOF };
+        let below = Below { ratio, surrogate, is_proven: evidence > EVIDENCE.1 };
         let differences = below.differences(answers);
-        let mut is_useless = evidence < 0.0;
+        let mut is_useless = evidence < EVIDENCE.0;
         if !is_useless
             && (TESTABLE..=MOST).contains(&answers.data.len())
             && let Some(with) = self.difference.surprise(estimator, &differences)?
@@ -73,17 +75,15 @@ impl Stack {
             is_useless = without + TRUST < with;
         }
         if is_useless {
-            return Ok(alone.layer(estimator, answers)?.upon(Below {
-                ratio: 0.0,
-                is_proven: false,
-                ..below
-            }));
+            let dropped = Below { ratio: 0.0, is_proven: false, ..below };
+            return Ok(alone.layer(estimator, answers)?.upon(dropped));
         }
         Ok(self.difference.layer(estimator, &differences)?.upon(below))
     }
 }
 
-/// The posterior mean of ρ, by generalised least squares over a grid of kernels for the difference.
+/// The posterior mean of ρ, by generalised least squares over a grid of kernels for the difference; and the
+/// logarithm of the Bayes factor against ρ = 0, which charges ρ for its freedom to fit by chance.
 /// Plain least squares would mistake a trend in the difference for a change of scale.
 fn link(data: &Data<'_>, lower: &[f64]) -> (f64, f64) {
     let first = data.len().saturating_sub(MOST);

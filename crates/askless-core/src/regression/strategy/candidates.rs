@@ -41,6 +41,11 @@ impl Candidates {
         Self::of(round, count, |pool| Rows::new(round, pool, count).promising(promise))
     }
 
+    /// The same, with a pool's rows all drawn at random.
+    pub fn drawn(round: &Round<'_>, count: usize) -> Result<Self> {
+        Self::of(round, count, |pool| Rows::new(round, pool, count).drawn())
+    }
+
     fn of(round: &Round<'_>, count: usize, rows: impl FnOnce(&Pool) -> Result<Vec<RowId>>) -> Result<Self> {
         let (places, complete) = match &round.domain.source {
             Source::Space(space) => points(round, space, POINTS.max(count.saturating_mul(4))),

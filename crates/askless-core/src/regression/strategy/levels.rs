@@ -15,15 +15,17 @@ use crate::regression::Place;
 /// The answers that the start gives the top level.
 pub(super) const TOP_START: usize = 3;
 /// A cheap level's start costs this many true answers, and has at most so many for each input.
-const CHEAP_START: (f64, usize) = (1.5, 6);
+const CHEAP_START: (f64, usize) = (1.0, 10);
 /// The least that the cheap levels get for each unit spent at the top.
 const LEAST_SPENT: f64 = 0.04;
 /// The most, before and after the answers have shown that they help.
-const MOST_SPENT: (f64, f64) = (0.25, 2.0);
+const MOST_SPENT: (f64, f64) = (0.1, 2.0);
 
 /// A level that costs at most this share of the top one is also asked at so many of that one's latest places.
 const NESTED: f64 = 0.25;
 const RECENT: usize = 32;
+/// A twin is chosen among so many of the latest places, and far from as many.
+const TWINS: usize = 256;
 const COMPARES: &str = "compares the fidelities";
 
 impl Round<'_> {
@@ -108,7 +110,7 @@ impl Round<'_> {
     fn twin(&self, level: usize) -> Option<Place> {
         let (domain, goal) = (self.domain, &self.domain.goal);
         let is_open = |place: &Place| self.is_open(&goal.at_level(place, level));
-        let own = domain.sites(self.taken().filter(|place| goal.level_of(place) == level));
+        let own = domain.sites(latest(self.taken().filter(|place| goal.level_of(place) == level)));
         if let Some(objective) =
             goal.aims.iter().position(|aim| aim.is_objective()).filter(|_| own.len() == 0)
         {
@@ -124,8 +126,7 @@ impl Round<'_> {
                 return Some(best.place.clone());
             }
         }
-        let others: Vec<&Place> =
-            self.progress.answered().chain(self.waiting()).filter(|place| is_open(place)).collect();
+        let others = latest(self.progress.answered().chain(self.waiting()).filter(|place| is_open(place)));
         let (sites, mut nearest) = (domain.sites(others.iter().copied()), vec![f64::MAX; others.len()]);
         for at in 0..own.len() {
             nearest
@@ -140,6 +141,11 @@ impl Round<'_> {
     }
 }
 
+fn latest<'a>(places: impl Iterator<Item = &'a Place>) -> Vec<&'a Place> {
+    let mut places: Vec<&Place> = places.collect();
+    places.split_off(places.len().saturating_sub(TWINS))
+}
+
 /// Picks what the levels are owed, up to `count` questions.
 pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
     for _ in 0..if round.domain.goal.fidelities > 1 { count } else { 0 } {
@@ -151,10 +157,14 @@ pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
         let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
         match round.twin(level) {
             Some(twin) => round.pick(round.domain.goal.at_level(&twin, level), COMPARES, None),
-            None if round.domain.space().is_some() => {
-                round.at_level(level, |round| Design::Sobol.choose(round, 1))?
+            None => {
+                let design: &dyn Batcher = match round.domain.space() {
+                    Some(_) => &Design::Sobol,
+                    None if before < RECENT => &Lcmd,
+                    None => &Design::Random,
+                };
+                round.at_level(level, |round| design.choose(round, 1))?;
             }
-            None => round.at_level(level, |round| Lcmd.choose(round, 1))?,
         }
         if round.picked() == before {
             break;

@@ -141,7 +141,7 @@ impl<'a> Round<'a> {
 
     /// Up to `count` open places from all over the source.
     pub fn sample(&self, count: usize) -> Result<Vec<Place>> {
-        Ok(Candidates::new(self, count / 4)?.places.into_iter().take(count).collect())
+        Ok(Candidates::drawn(self, count / 4)?.places.into_iter().take(count).collect())
     }
 
     /// Differs after each pick and in each round, and is the same whenever they are replayed.

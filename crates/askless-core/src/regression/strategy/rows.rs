@@ -18,7 +18,7 @@ pub(super) const ROWS: usize = 2048;
 /// The most rows whose doubt is rated.
 const DOUBTED: usize = 1 << 16;
 /// The rows × answers × columns that a round's ratings may come to.
-const WORK: usize = 1 << 29;
+const WORK: usize = 1 << 28;
 /// The least and the most rows that are rated, however costly or cheap each is.
 const RATED: (usize, usize) = (6144, 1 << 18);
 /// Of a vast pool, one row in this many is rated.
@@ -41,6 +41,11 @@ impl<'a> Rows<'a> {
         let spent = round.taken().filter(|place| !round.is_open(place.bare()));
         let seen = spent.map(|place| round.domain.fingerprint(place)).collect();
         Self { round, pool, wanted: ROWS.max(count.saturating_mul(2)), seen }
+    }
+
+    /// All at random.
+    pub fn drawn(mut self) -> Result<Vec<RowId>> {
+        self.draw(self.wanted)
     }
 
     /// Half are the best of a sample, since the very most doubtful rows are only outliers.

@@ -8,12 +8,16 @@ use super::optima::{LEAST, bowl, least, strategies};
 use super::study::{Study, UNIT, jitter, pool, scatter, space};
 
 fn study(source: Source, strategy: &str, aim: Aim, costs: &'static [f64]) -> Study {
+    seeded(source, strategy, aim, costs, 0)
+}
+
+fn seeded(source: Source, strategy: &str, aim: Aim, costs: &'static [f64], seed: u64) -> Study {
     let goal = Goal {
         fidelities: costs.len(),
         cost: Some(Arc::new(|_, level| Ok(costs[level]))),
         ..Goal::new(vec![aim])
     };
-    Study::new(source, "auto", strategy, goal, 0)
+    Study::new(source, "auto", strategy, goal, seed)
 }
 
 fn count(study: &Study, cheap: bool) -> usize {
@@ -60,6 +64,31 @@ fn a_useless_level_is_dropped() {
     spend(&mut study, 240, ripple, bowl);
     assert!(count(&study, true) <= 40, "{}", count(&study, true));
     assert!(study.learner.observed(&study.progress, 1).unwrap().records.last().unwrap().1 < 1e-3);
+}
+
+#[test]
+fn a_useless_level_costs_little_more_than_ignoring_it_and_a_useful_one_less() {
+    let truth = |x: &[f64]| bowl(x) + 1.0 - (5.0 * (x[2] - 0.8)).cos().max(0.0).powi(2);
+    let cost = |costs: &'static [f64], cheap: &dyn Fn(&[f64]) -> f64| -> usize {
+        let of_seed = |seed: u64| {
+            let mut study = seeded(space(&[UNIT; 3]), "auto", LEAST, costs, seed);
+            let is_found = |study: &Study| {
+                let observed = study.learner.observed(&study.progress, 1).unwrap();
+                observed.records.last().is_some_and(|record| record.1 < 0.01)
+            };
+            while !is_found(&study) && count(&study, false) < 50 {
+                study.run_outputs(1, 1, |x, level| vec![if level.is_some() { cheap(x) } else { truth(x) }]);
+            }
+            count(&study, true) + 10 * count(&study, false)
+        };
+        (0..8).map(of_seed).sum()
+    };
+    let alone = cost(&[10.0], &truth) as f64;
+    let useless =
+        cost(&[1.0, 10.0], &|x| (7.0 * x[0] + 1.0).sin() + (7.0 * x[1] + 3.0).sin() + (7.0 * x[2]).cos());
+    let useful = cost(&[1.0, 10.0], &|x| 0.8 * truth(x) + 0.2 * x[0] - 2.0);
+    let shares = [useless, useful].map(|cost| cost as f64 / alone);
+    assert!(shares[0] <= 1.25 && shares[1] <= 0.7, "{shares:?}");
 }
 
 #[test]

@@ -96,16 +96,20 @@ impl Kernel {
         placed.column(placed.width() - 1).iter().map(|g| self.constant + rest + last * g * g).collect()
     }
 
+    fn evaluators(&self, pairs: Pairs<'_>) -> Vec<Evaluator> {
+        self.terms.iter().map(|term| Evaluator::new(term, &self.axes, pairs)).collect()
+    }
+
     pub fn matrix(&self, pairs: Pairs<'_>) -> Mat<f64> {
         let mut matrix = Mat::zeros(pairs.rows.len(), pairs.columns.len());
         if pairs.rows.len() == 0 {
             return matrix;
         }
-        let mut terms: Vec<Evaluator> = self.terms.iter().map(Evaluator::new).collect();
+        let mut terms = self.evaluators(pairs);
         pairs.for_each_batch(&self.axes, |batch| {
             let mut sums = [self.constant; PAIRS];
             for (index, term) in terms.iter_mut().enumerate() {
-                term.evaluate(&batch.squares, batch.count);
+                term.evaluate(batch);
                 let windows = if index + 1 == self.terms.len() { &batch.windows } else { &[1.0; PAIRS] };
                 sums.iter_mut()
                     .zip(&term.values)
@@ -124,10 +128,10 @@ impl Kernel {
     /// direction if the pairs have one, and by the windows if the kernel has one.
     #[inline(always)]
     pub fn differentiate(&self, pairs: Pairs<'_>, mut visit: impl FnMut(&Batch, By, &[f64])) {
-        let mut terms: Vec<Evaluator> = self.terms.iter().map(Evaluator::new).collect();
+        let mut terms = self.evaluators(pairs);
         let mut along = vec![[0.0; PAIRS]; pairs.direction.map_or(0, |_| self.axes.len())];
         pairs.for_each_batch(&self.axes, |batch| {
-            terms.iter_mut().for_each(|term| term.evaluate(&batch.squares, batch.count));
+            terms.iter_mut().for_each(|term| term.evaluate(batch));
             vectorised(
                 #[inline(always)]
                 || {

@@ -1,5 +1,6 @@
 //! Gaussian processes with a length for each input, tuned by marginal likelihood under weak priors.
 
+mod falls;
 mod kernel;
 mod levels;
 mod likelihood;

@@ -5,7 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::falls::Falls;
+use super::pairs::{Batch, Pairs};
 use crate::numeric::{decay, vectorised};
+use crate::regression::domain::Axis;
 
 /// The most pairs at once: few enough to stay in the nearest cache.
 pub(super) const PAIRS: usize = 256;
@@ -36,18 +39,24 @@ impl Shape {
             Self::Matern52 => {
                 for (value, slope) in pairs {
                     let r = (5.0 * *value).sqrt();
-                    let fall = decay(-r);
-                    (*value, *slope) =
-                        ((1.0 + r + *value * (5.0 / 3.0)) * fall, -5.0 / 6.0 * (1.0 + r) * fall);
+                    (*value, *slope) = matern52(r, decay(-r));
                 }
             }
             Self::Matern32 => {
                 for (value, slope) in pairs {
                     let r = (3.0 * *value).sqrt();
-                    let fall = decay(-r);
-                    (*value, *slope) = ((1.0 + r) * fall, -1.5 * fall);
+                    (*value, *slope) = matern32(r, decay(-r));
                 }
             }
+        }
+    }
+
+    /// 2ν, if it is a Matérn kernel, which is a function of r = √(2ν × the squared distance).
+    fn order(self) -> Option<f64> {
+        match self {
+            Self::Rbf => None,
+            Self::Matern52 => Some(5.0),
+            Self::Matern32 => Some(3.0),
         }
     }
 
@@ -58,6 +67,17 @@ impl Shape {
             Self::Matern32 => "Matérn 3/2",
         }
     }
+}
+
+/// κ and its derivative by the squared distance, from r and e⁻ʳ.
+#[inline(always)]
+fn matern52(r: f64, fall: f64) -> (f64, f64) {
+    ((1.0 + r + r * r * (1.0 / 3.0)) * fall, -5.0 / 6.0 * (1.0 + r) * fall)
+}
+
+#[inline(always)]
+fn matern32(r: f64, fall: f64) -> (f64, f64) {
+    ((1.0 + r) * fall, -1.5 * fall)
 }
 
 /// How the axes combine.
@@ -118,11 +138,19 @@ pub(super) struct Evaluator {
     pub values: Lane,
     /// κ and its derivative: one lane of each if radial, or else one for each axis.
     shapes: Vec<(Lane, Lane)>,
+    /// For each axis with a kernel of its own, a quicker way to that, if there is one.
+    falls: Vec<Option<Falls>>,
 }
 
 impl Evaluator {
-    pub fn new(term: &Term) -> Self {
+    /// For the batches of these pairs.
+    pub fn new(term: &Term, axes: &[Axis], pairs: Pairs<'_>) -> Self {
+        let falls = |axis: usize| {
+            let order = term.shape.order().filter(|_| axes[axis].is_number())?;
+            Falls::new(pairs, axis, order.sqrt() * (-term.lengths[axis]).exp())
+        };
         Self {
+            falls: (0..term.shares.len()).map(falls).collect(),
             form: term.form,
             shape: term.shape,
             variance: term.variance.exp(),
@@ -133,16 +161,17 @@ impl Evaluator {
         }
     }
 
-    /// Fills in the first `count` of its [`values`](Self::values).
-    pub fn evaluate(&mut self, squares: &[Lane], count: usize) {
+    /// Fills in the batch's [`values`](Self::values).
+    pub fn evaluate(&mut self, batch: &Batch) {
         vectorised(
             #[inline(always)]
-            || self.forward(squares, count.next_multiple_of(32).min(PAIRS)),
+            || self.forward(batch),
         );
     }
 
     #[inline(always)]
-    fn forward(&mut self, squares: &[Lane], count: usize) {
+    fn forward(&mut self, batch: &Batch) {
+        let (squares, count) = (&batch.squares, batch.count.next_multiple_of(32).min(PAIRS));
         let (values, variance) = (&mut self.values[..count], self.variance);
         if self.form == Form::Radial {
             values.fill(0.0);
@@ -153,11 +182,20 @@ impl Evaluator {
             return values.iter_mut().for_each(|value| *value *= variance);
         }
         values.fill(if self.form == Form::Anova { variance } else { 0.0 });
-        for (axis, (shape, slope)) in self.shapes.iter_mut().enumerate() {
-            let (shape, rate, w) = (&mut shape[..count], self.rates[axis], self.weights[axis]);
-            shape.iter_mut().zip(&squares[axis]).for_each(|(scaled, square)| *scaled = rate * square);
-            self.shape.apply(shape, slope);
-            let pairs = values.iter_mut().zip(&*shape);
+        for (axis, lanes) in self.shapes.iter_mut().enumerate() {
+            match (&self.falls[axis], self.shape) {
+                (Some(falls), Shape::Matern52) => falls.apply(batch, lanes, matern52),
+                (Some(falls), _) => falls.apply(batch, lanes, matern32),
+                (None, shape) => {
+                    let (scaled, rate) = (&mut lanes.0[..count], self.rates[axis]);
+                    scaled
+                        .iter_mut()
+                        .zip(&squares[axis])
+                        .for_each(|(scaled, square)| *scaled = rate * square);
+                    shape.apply(scaled, &mut lanes.1);
+                }
+            }
+            let (pairs, w) = (values.iter_mut().zip(&lanes.0), self.weights[axis]);
             match self.form {
                 Form::Anova => pairs.for_each(|(value, shape)| *value *= 1.0 - w + w * shape),
                 _ => pairs.for_each(|(value, shape)| *value += variance * w * shape),
