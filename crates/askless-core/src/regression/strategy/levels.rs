@@ -1,31 +1,28 @@
 //! What every strategy owes the fidelities, whatever its score says.
 //!
-//! The start is nested: a design at the cheapest level, and a few of its places again at each dearer one.
-//! A cheap level that helps goes on being asked wherever the top one is. Spending is kept within
-//! bounds, since a model built on few true answers may trust a cheap level too much, or too little.
+//! The start is nested: a design at the cheapest level, and its first few places again at each dearer one. So the
+//! top level starts just as it would alone. A cheap level that is in use goes on being asked wherever the top one is.
+//! Spending is kept within bounds, since a model built on few true answers may misjudge a cheap level.
 
 use std::ops::Range;
 
 use super::design::Design;
 use super::lcmd::Lcmd;
+use super::output::START;
 use super::{Batcher, Round};
 use crate::Result;
 use crate::regression::Place;
 
-/// The answers that the start gives the top level.
-pub(super) const TOP_START: usize = 3;
 /// A cheap level's start costs this many true answers, and has at most so many for each input.
 const CHEAP_START: (f64, usize) = (1.0, 10);
 /// The least that the cheap levels get for each unit spent at the top.
 const LEAST_SPENT: f64 = 0.04;
 /// The most, before and after the answers have shown that they help.
-const MOST_SPENT: (f64, f64) = (0.1, 2.0);
+const MOST_SPENT: (f64, f64) = (0.25, 2.0);
 
 /// A level that costs at most this share of the top one is also asked at so many of that one's latest places.
 const NESTED: f64 = 0.25;
 const RECENT: usize = 32;
-/// A twin is chosen among so many of the latest places, and far from as many.
-const TWINS: usize = 256;
 const COMPARES: &str = "compares the fidelities";
 
 impl Round<'_> {
@@ -54,8 +51,8 @@ impl Round<'_> {
         let (top, (counts, spent)) = (self.domain.goal.top(), self.spending());
         let quota = |level: usize| match level < top {
             true => ((CHEAP_START.0 * self.usual_costs[top] / self.usual_costs[level] / top as f64) as usize)
-                .clamp(TOP_START + 1, CHEAP_START.1 * self.domain.axes.len()),
-            false => TOP_START,
+                .clamp(START + 1, CHEAP_START.1 * self.domain.axes.len()),
+            false => START,
         };
         let (laps, level) = (0..=top).map(|level| (counts[level] / quota(level), level)).min()?;
         let is_starved =
@@ -67,11 +64,7 @@ impl Round<'_> {
     fn helpful_levels(&self) -> impl Iterator<Item = usize> {
         let top = self.domain.goal.top();
         let helps = move |level: usize| {
-            let mut layers = self
-                .outputs
-                .iter()
-                .filter(|output| output.surrogate.is_helped())
-                .flat_map(|output| output.surrogate.layers());
+            let mut layers = self.outputs.iter().flat_map(|output| output.surrogate.layers());
             layers.any(|(factor, layer)| layer.level == level && factor != 0.0)
         };
         (0..top)
@@ -105,45 +98,11 @@ impl Round<'_> {
         self.helpful_levels().filter(|_| matches!(place, Place::Row(_))).find(lacks)
     }
 
-    /// A place asked at another level that is open at this one. A level's first is the best so far, and
-    /// each later one the farthest from those that it has.
+    /// The earliest place of another level that is open at this one.
     fn twin(&self, level: usize) -> Option<Place> {
-        let (domain, goal) = (self.domain, &self.domain.goal);
-        let is_open = |place: &Place| self.is_open(&goal.at_level(place, level));
-        let own = domain.sites(latest(self.taken().filter(|place| goal.level_of(place) == level)));
-        if let Some(objective) =
-            goal.aims.iter().position(|aim| aim.is_objective()).filter(|_| own.len() == 0)
-        {
-            let open = self
-                .progress
-                .answers
-                .iter()
-                .filter(|answer| answer.is_feasible(&goal.aims) && is_open(&answer.place));
-            let valued = open.filter_map(|answer| {
-                Some((goal.aims[objective].sign() * answer.readings[objective]?.value, answer))
-            });
-            if let Some((_, best)) = valued.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                return Some(best.place.clone());
-            }
-        }
-        let others = latest(self.progress.answered().chain(self.waiting()).filter(|place| is_open(place)));
-        let (sites, mut nearest) = (domain.sites(others.iter().copied()), vec![f64::MAX; others.len()]);
-        for at in 0..own.len() {
-            nearest
-                .iter_mut()
-                .zip(sites.distances(&domain.axes, &own, at))
-                .for_each(|(least, to)| *least = least.min(to));
-        }
-        (0..others.len())
-            .rev()
-            .max_by(|&a, &b| nearest[a].total_cmp(&nearest[b]))
-            .map(|at| others[at].clone())
+        let asked = self.progress.answered().chain(self.waiting());
+        asked.map(|place| self.domain.goal.at_level(place, level)).find(|twin| self.is_open(twin))
     }
-}
-
-fn latest<'a>(places: impl Iterator<Item = &'a Place>) -> Vec<&'a Place> {
-    let mut places: Vec<&Place> = places.collect();
-    places.split_off(places.len().saturating_sub(TWINS))
 }
 
 /// Picks what the levels are owed, up to `count` questions.
@@ -156,7 +115,7 @@ pub(super) fn pay(round: &mut Round<'_>, count: usize) -> Result<()> {
         }
         let (Some(level), before) = (round.owed_level(), round.picked()) else { break };
         match round.twin(level) {
-            Some(twin) => round.pick(round.domain.goal.at_level(&twin, level), COMPARES, None),
+            Some(twin) => round.pick(twin, COMPARES, None),
             None => {
                 let design: &dyn Batcher = match round.domain.space() {
                     Some(_) => &Design::Sobol,

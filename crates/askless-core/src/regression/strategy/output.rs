@@ -1,6 +1,5 @@
 //! One output as the strategies see it.
 
-use super::levels::TOP_START;
 use crate::numeric::moments;
 use crate::regression::domain::Sites;
 use crate::regression::fit::Answers;
@@ -9,7 +8,7 @@ use crate::regression::surrogate::Surrogate;
 use crate::regression::{Aim, Goal};
 
 /// The answers that the start gives. Even a rough model then spreads questions better than a design does.
-const START: usize = 4;
+pub(super) const START: usize = 4;
 
 /// An output whose surrogate can guide the questions. Its values are multiplied by its aim's sign.
 pub(crate) struct Output<'a> {
@@ -27,8 +26,7 @@ pub(crate) struct Output<'a> {
 impl<'a> Output<'a> {
     /// Whether the space-filling start has given enough to model.
     pub(in crate::regression) fn is_ready(answers: &Answers<'_>, goal: &Goal) -> bool {
-        let least = if answers.lower.is_some() { TOP_START } else { START };
-        answers.level == goal.top() && answers.data.len() >= least && answers.data.varies()
+        answers.level == goal.top() && answers.data.len() >= START && answers.data.varies()
     }
 
     pub(in crate::regression) fn new(

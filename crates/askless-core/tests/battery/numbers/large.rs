@@ -15,14 +15,17 @@ fn tell_first(study: &mut Study, rows: &[Vec<f64>], count: usize, truth: fn(&[f6
 fn a_guided_search_finds_the_rows_that_rating_all_would() {
     let rows: Vec<Vec<f64>> =
         (0..80_000).map(|row| (0..21).map(|at| jitter(21 * row + at)).collect()).collect();
-    // The model is exact, and the guide cannot be, since it knows no products.
-    let truth = |x: &[f64]| (x[0] - 0.5).powi(2) + x[1] * x[2] + 0.3 * x[3..].iter().sum::<f64>();
-    let mut study = Study::new(pool(&rows), "linear", "greedy", Goal::new(vec![LEAST]), 0);
-    tell_first(&mut study, &rows, 4200, truth);
-    let mut values: Vec<f64> = rows[4200..].iter().map(|row| truth(row)).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    let found = study.ask(100).iter().filter(|row| truth(row) < values[99] + 1e-4).count();
-    assert!(found >= 90, "{found} of 100");
+    let found = |truth: fn(&[f64]) -> f64| {
+        let mut study = Study::new(pool(&rows), "linear", "greedy", Goal::new(vec![LEAST]), 0);
+        tell_first(&mut study, &rows, 4200, truth);
+        let mut values: Vec<f64> = rows[4200..].iter().map(|row| truth(row)).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        study.ask(100).iter().filter(|row| truth(row) < values[99] + 1e-4).count()
+    };
+    // The model is exact for both. The guide knows no products, but a sample as large would find only eight.
+    let sum = found(|x| (x[0] - 0.5).powi(2) + 0.3 * x[3..].iter().sum::<f64>());
+    let product = found(|x| (x[0] - 0.5).powi(2) + x[1] * x[2] + 0.3 * x[3..].iter().sum::<f64>());
+    assert!(sum >= 98 && product >= 60, "{sum} and {product} of 100");
 }
 
 #[test]

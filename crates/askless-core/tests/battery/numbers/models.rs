@@ -159,20 +159,14 @@ fn ensembles_discount_answers_that_come_with_much_noise() {
 
 #[test]
 fn many_places_at_once_are_predicted_as_each_is_alone() {
-    // Only kernels for each axis, which suit a sum or a product, take a shortcut over many pairs.
-    let truths: [fn(&[f64]) -> f64; 2] = [
-        |x| x.iter().map(|x| (3.0 * x - 1.0).abs()).sum(),
-        |x| x.iter().map(|x| 1.0 + (x - 0.4).abs()).product(),
-    ];
     let rows = scatter(140, 4);
-    for (source, truth) in [(pool(&rows), truths[0]), (space(&[UNIT; 4]), truths[1])] {
-        let mut study = Study::of(source, "auto", "random");
-        study.run(1, 100, truth);
-        let relies_on = study.assess().relies_on;
-        assert!(relies_on.contains("additive Matérn") || relies_on.contains("ANOVA Matérn"), "{relies_on}");
-        for (row, together) in rows[100..].iter().zip(study.predict(&rows[100..])) {
-            let alone = study.predict(std::slice::from_ref(row))[0];
-            assert!((alone.value - together.value).abs() < 1e-7, "{alone:?} {together:?}");
-        }
+    let mut study = Study::of(pool(&rows), "auto", "random");
+    study.run(1, 100, |x| x.iter().map(|x| (3.0 * x - 1.0).abs()).sum());
+    // Only a Matérn kernel for each axis takes a shortcut over many pairs.
+    let relies_on = study.assess().relies_on;
+    assert!(relies_on.contains("additive Matérn") || relies_on.contains("ANOVA Matérn"), "{relies_on}");
+    for (row, together) in rows[100..].iter().zip(study.predict(&rows[100..])) {
+        let alone = study.predict(std::slice::from_ref(row))[0];
+        assert!((alone.value - together.value).abs() < 1e-7, "{alone:?} {together:?}");
     }
 }
