@@ -1,8 +1,8 @@
 //! What every strategy owes the fidelities, whatever its score says.
 //!
-//! The start is nested: a design at the cheapest level, and its first few places again at each dearer one. So the
-//! top level starts just as it would alone. A cheap level that is in use goes on being asked wherever the top one is.
-//! Spending is kept within bounds, since a model built on few true answers may misjudge a cheap level.
+//! The start is nested: a design at the cheapest level, and its first few places again at each dearer one.
+//! So the top level starts just as it would alone. A cheap level that is in use goes on being asked wherever the
+//! top one is. Spending is kept within bounds, since a model built on few true answers may misjudge a cheap level.
 
 use std::ops::Range;
 
@@ -19,6 +19,8 @@ const CHEAP_START: (f64, usize) = (1.0, 10);
 const LEAST_SPENT: f64 = 0.04;
 /// The most, before and after the answers have shown that they help.
 const MOST_SPENT: (f64, f64) = (0.25, 2.0);
+/// The second of those for an optimum, which only a true answer can deliver.
+const MOST_SPENT_SEEKING: f64 = 0.75;
 
 /// A level that costs at most this share of the top one is also asked at so many of that one's latest places.
 const NESTED: f64 = 0.25;
@@ -37,10 +39,11 @@ impl Round<'_> {
     /// The levels at which the next question may be asked.
     pub(super) fn affordable_levels(&self) -> Range<usize> {
         let (top, spent) = (self.domain.goal.top(), self.spending().1);
-        let most = if self.outputs.iter().any(|output| output.surrogate.is_helped()) {
-            MOST_SPENT.1
-        } else {
-            MOST_SPENT.0
+        let is_helped = self.outputs.iter().any(|output| output.surrogate.is_helped());
+        let most = match (is_helped, self.outputs.iter().any(|output| output.aim.is_objective())) {
+            (false, _) => MOST_SPENT.0,
+            (true, false) => MOST_SPENT.1,
+            (true, true) => MOST_SPENT_SEEKING,
         };
         let is_overspent = spent[..top].iter().sum::<f64>() > most * spent[top] * top as f64;
         (if is_overspent { top } else { 0 })..top + 1
