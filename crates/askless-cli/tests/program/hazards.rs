@@ -142,4 +142,5 @@ fn a_batch_of_8000_from_two_million_rows_needs_no_matrix_of_pairs() {
     learner.tell((0..40).map(|row| (row, value(2 * row) > value(2 * row + 1)))).unwrap();
     let ran = capped(&scratch, "ask p -n 8000");
     assert_eq!(ids(&ran.out).into_iter().collect::<HashSet<_>>().len(), 8000);
+    assert!(ran.out.contains("approximate: the batch was chosen in"));
 }

@@ -50,7 +50,11 @@ impl Shortlist {
     }
 
     pub fn pick(&self, round: &mut Round<'_>, position: usize) {
-        round.pick(self.rows[position], &self.reason, self.scores.as_ref().map(|scores| scores[position]));
+        self.pick_because(round, position, &self.reason);
+    }
+
+    fn pick_because(&self, round: &mut Round<'_>, position: usize, reason: &str) {
+        round.pick(self.rows[position], reason, self.scores.as_ref().map(|scores| scores[position]));
     }
 
     /// Picks `count` rows, for a batcher that can compare only `size` all with all. The rows are
@@ -63,10 +67,14 @@ impl Shortlist {
         choose: impl Fn(&mut Round<'_>, &[usize], usize) -> Result<Vec<usize>>,
     ) -> Result<()> {
         let groups = self.rows.len().div_ceil(size).min(count);
+        let reason = match groups {
+            1 => self.reason.clone(),
+            _ => format!("{} (approximate: the batch was chosen in {groups} groups)", self.reason),
+        };
         for group in 0..groups {
             let positions: Vec<usize> = (group..self.rows.len()).step_by(groups).collect();
             for chosen in choose(round, &positions, (group..count).step_by(groups).len())? {
-                self.pick(round, positions[chosen]);
+                self.pick_because(round, positions[chosen], &reason);
             }
         }
         Ok(())

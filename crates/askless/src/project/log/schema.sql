@@ -1,4 +1,4 @@
--- One row for each call that changed the project. docs/format.md describes every column.
+-- One row for each call that changed the project. docs/reference/format.md describes every column.
 CREATE TABLE acts (
     id INTEGER PRIMARY KEY,    -- from 1, with no gap
     verb TEXT NOT NULL,        -- add (also at init), ask, offer, freeze, tell, undo, cancel, excuse, desk or name
