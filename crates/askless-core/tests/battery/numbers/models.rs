@@ -156,3 +156,17 @@ fn ensembles_discount_answers_that_come_with_much_noise() {
         assert!(error(true) < 0.6 * error(false), "{model}");
     }
 }
+
+#[test]
+fn many_places_at_once_are_predicted_as_each_is_alone() {
+    let rows = scatter(140, 4);
+    let mut study = Study::of(pool(&rows), "auto", "random");
+    study.run(1, 100, |x| x.iter().map(|x| (3.0 * x - 1.0).abs()).sum());
+    // Only a Matérn kernel for each axis takes a shortcut over many pairs.
+    let relies_on = study.assess().relies_on;
+    assert!(relies_on.contains("additive Matérn") || relies_on.contains("ANOVA Matérn"), "{relies_on}");
+    for (row, together) in rows[100..].iter().zip(study.predict(&rows[100..])) {
+        let alone = study.predict(std::slice::from_ref(row))[0];
+        assert!((alone.value - together.value).abs() < 1e-7, "{alone:?} {together:?}");
+    }
+}
