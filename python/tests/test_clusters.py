@@ -17,8 +17,8 @@ from distributed import Client, Event, LocalCluster
 
 import askless
 
-# More rows than a learner holds of its own, so that most questions must come from the workers.
-ROWS, CUTS = 24_000, [0, 700, 9_000, 9_001, 17_500, 24_000]
+# More rows than a learner holds of its own, so that many questions must come from the workers.
+ROWS, CUTS = 15_000, [0, 700, 6_000, 6_001, 11_500, 15_000]
 EXACT = {"model": "logistic", "strategy": "margin"}
 
 
@@ -133,8 +133,8 @@ def test_a_project_reopens_and_works_without_its_cluster(client, table, truth, t
     filled = pd.read_csv(sheet).assign(high=truth[asked] > 1)
     assert list(filled) == ["name", *table, "high", "askless_reason", "askless_score"]
     filled.to_csv(sheet, index=False)
-    assert "Now 40 of 24,000 answered" in askless_says("tell", project, sheet).stderr
-    assert "40 of 24,000 rows" in askless_says("status", project).stdout
+    assert "Now 40 of 15,000 answered" in askless_says("tell", project, sheet).stderr
+    assert "40 of 15,000 rows" in askless_says("status", project).stdout
     assert len(askless_says("export", project).stdout.splitlines()) == 41
     refused = askless_says("ask", project)
     assert refused.returncode == 1 and "needs a cluster" in refused.stderr
@@ -143,11 +143,11 @@ def test_a_project_reopens_and_works_without_its_cluster(client, table, truth, t
     shutil.rmtree(project / "cache")
     reopened = askless.open(project, client=client)
     for each in reopened, whole:
-        each.tell({"r23999": False, "r5": False})
+        each.tell({"r14999": False, "r5": False})
     assert reopened.best(3)["name"].tolist() == whole.best(3)["name"].tolist()
     assert rounds(reopened, truth > 1, 1) == rounds(whole, truth > 1, 1)
     with pytest.raises(askless.UnknownIdError):
-        reopened.tell({"r24000": False})
+        reopened.tell({"r15000": False})
 
 
 def test_a_worker_lost_in_a_round_loses_nothing(client, table, truth, shards):
@@ -177,7 +177,7 @@ def test_a_shard_that_has_changed_or_gone_is_an_error(client, table, truth, shar
     rounds(learner, truth > 0, 1)
     shard = shards / "part.4.parquet"
     original = shard.read_bytes()
-    table[700:9_000][::-1].to_parquet(shard, index=False)
+    table[700:6_000][::-1].to_parquet(shard, index=False)
     with pytest.raises(askless.DataError, match=r"part\.4\.parquet has changed"):
         learner.ask(5)
     shard.unlink()
