@@ -197,7 +197,10 @@ def test_what_shards_cannot_serve_is_refused_at_the_start(client, table, shards)
         askless.Learner(table, client=client, classify="high")
 
 
-def test_ctrl_c_ends_a_round_that_waits_for_the_workers(client, shards):
+def test_ctrl_c_ends_a_round_that_waits_for_the_workers(client, shards, request):
+    # A shell's background job starts with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     learner, gate = askless.Learner(shards, client=client, classify="high"), Event("busy")
     busy = [
         client.submit(lambda: Event("busy").wait(30), workers=[it], pure=False) for it in client.nthreads()
