@@ -59,6 +59,23 @@ fn shape(field: &Field) -> Shape {
     width(DENSE).map(Shape::Dense).or_else(|| width(SPARSE).map(Shape::Sparse)).unwrap_or(Shape::Single)
 }
 
+/// Whether a field's type is one that its shape can have. All that reads a matrix relies on that.
+fn is_sound(field: &Field) -> bool {
+    match (shape(field), field.data_type()) {
+        // Arrow loses count of the rows of a type that takes no room.
+        (Shape::Single, DataType::FixedSizeList(_, width) | DataType::FixedSizeBinary(width)) => *width > 0,
+        (Shape::Single, _) => true,
+        (Shape::Dense(width), DataType::FixedSizeList(cell, own)) => {
+            width > 0 && usize::try_from(*own) == Ok(width) && cell.data_type().is_numeric()
+        }
+        (Shape::Sparse(_), DataType::LargeList(entry)) => {
+            matches!(entry.data_type(), DataType::Struct(fields)
+                if fields.iter().map(|field| field.data_type()).eq(&[DataType::UInt32, DataType::Float32]))
+        }
+        _ => false,
+    }
+}
+
 fn damaged(path: &Path, cause: impl fmt::Display) -> Error {
     Error::unreadable(&path.display().to_string(), "a part of the pool", cause)
 }
@@ -102,18 +119,20 @@ impl Part {
         let group = |_| (OnceLock::new(), batches.iter().map(|_| OnceLock::new()).collect());
         let groups = schema.fields().chunks(columns_in_group).map(group).collect();
         let (path, version) = (path.to_owned(), footer.version());
-        (batches.len() == lengths.len()).then_some(Self {
-            path,
-            bytes,
-            schema,
-            version,
-            scratch: None,
-            lengths,
-            dictionaries,
-            batches,
-            columns_in_group,
-            groups,
-        })
+        (batches.len() == lengths.len() && schema.fields().iter().all(|field| is_sound(field))).then_some(
+            Self {
+                path,
+                bytes,
+                schema,
+                version,
+                scratch: None,
+                lengths,
+                dictionaries,
+                batches,
+                columns_in_group,
+                groups,
+            },
+        )
     }
 
     pub fn table(self, source: &str) -> Table {
