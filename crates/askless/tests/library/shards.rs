@@ -181,3 +181,29 @@ fn faults_of_the_shards_are_named_before_anything_is_made() {
     assert!(refusal(Settings::classify("y")).contains("20.parquet has the columns a, b, but"));
     assert_eq!(std::fs::read_dir(shards.0.path()).unwrap().count(), 1);
 }
+
+#[test]
+fn shards_too_large_to_rate_whole_still_give_their_best_rows() {
+    const HALF: usize = 40_000;
+    const WIDTH: usize = 21;
+    let mut state = 1_u64;
+    let mut next = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 40) as f32 / (1 << 24) as f32
+    };
+    let values = Vec::from_iter((0..2 * HALF * WIDTH).map(|_| next()));
+    let truth = Vec::from_iter(values.chunks(WIDTH).map(|row| f64::from(row.iter().sum::<f32>())));
+    let shards = Shards(tempfile::tempdir().unwrap());
+    std::fs::create_dir(shards.path("pool")).unwrap();
+    for (number, values) in values.chunks(HALF * WIDTH).enumerate() {
+        let rows = Table::from_matrix("the pool", Arc::new(values.to_vec()), HALF, WIDTH).unwrap();
+        askless::write(&rows, shards.path(&format!("pool/{number}.parquet"))).unwrap();
+    }
+    let mut learner =
+        shards.learner(None, with(Settings::minimize("y"), "linear:degree=1", "greedy")).unwrap();
+    learner.tell((0..1000).map(|row| (row, truth[row]))).unwrap();
+    let mut rest = truth[1000..].to_vec();
+    let bar = *rest.select_nth_unstable_by(49, f64::total_cmp).1 + 1e-3;
+    let found = learner.ask(50).unwrap().iter().filter(|question| truth[question.position] < bar).count();
+    assert!(found >= 48, "{found} of the best 50");
+}
