@@ -9,7 +9,7 @@ use crate::harness::{Method, rows};
 
 #[test]
 fn a_sample_grows_until_it_holds_the_few_close_calls() {
-    let table = Table::clouds(60_000, 2, 2, 7.0);
+    let table = Table::clouds(60_000, 2, 2, 5.0);
     let closest = |strategy: &str| {
         let asked = Method::new("auto", strategy).start(&table).tell(0..200).ask(20);
         asked.iter().filter(|question| question.score.is_some_and(|score| score > 0.5)).count()
