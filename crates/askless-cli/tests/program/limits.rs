@@ -29,7 +29,8 @@ fn settings_at_their_limits_are_asked_and_one_more_is_refused() {
     let scratch = Scratch::space("--input x=0..1 --regress y");
     let with_x = |keys: String| format!("{keys}\n[inputs]\nx='0..1'");
     let constrained = |formula: String| with_x(format!("regress='y'\nconstraint='{formula}'"));
-    let cases: [(usize, &str, &dyn Fn(usize) -> String); 10] = [
+    type Flags<'a> = &'a dyn Fn(usize) -> String;
+    let cases: [(usize, &str, Flags<'_>); 10] = [
         (10_000, "limit of 10,000", &|count| with_x(format!("classify='y'\nclasses={}", names(count)))),
         (1000, "limit of 1,000", &|count| with_x(format!("regress={}", names(count)))),
         (32, "limit of 32", &|count| with_x(format!("minimize={}", names(count)))),
