@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Encoded;
 use crate::table::matrix::{self, SparseBuilder, SparseRows};
 use crate::table::{Column, Shape, names, runs};
-use crate::{Result, Table, conform};
+use crate::{Error, Result, Table, conform};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SparseEncoder {
@@ -24,7 +24,8 @@ impl SparseEncoder {
         let parts = parts(column)?;
         let (mut stored, mut with_blanks) = (vec![0_u32; column.width()], Vec::new());
         for (index, value) in entries(&parts) {
-            stored[index as usize] += 1;
+            let beyond = || Error::shape("the pool", "its sparse matrix has a value beyond its last column");
+            *stored.get_mut(index as usize).ok_or_else(beyond)? += 1;
             if !value.is_finite() {
                 with_blanks.push(index);
             }

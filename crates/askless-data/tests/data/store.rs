@@ -76,6 +76,22 @@ fn cached_features_come_back_aligned_and_only_under_their_key() {
 }
 
 #[test]
+fn a_matrix_whose_stored_width_has_changed_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = [folder.path().join("part")];
+    for table in [matrix(vec![0.5_f32, 2.0, 1.0, 7.0, 3.0, 1.0, 2.0, 8.0], 4), sparse([1.0, 2.0, 3.0, 4.0])] {
+        write_part(&table, &path[0]).unwrap();
+        let mut bytes = fs::read(&path[0]).unwrap();
+        // The footer has the width as text, after its length.
+        let width = bytes.windows(6).rposition(|text| text == b"\x01\0\0\0\x34\0").unwrap() + 4;
+        bytes[width] = b'2';
+        fs::write(&path[0], bytes).unwrap();
+        let fitted = open_parts("pool", &path).and_then(|pool| Encoder::fit(&pool, &Default::default(), &[]));
+        assert!(fitted.is_err());
+    }
+}
+
+#[test]
 fn a_damaged_cache_is_a_miss() {
     let folder = tempfile::tempdir().unwrap();
     let (path, pool) = (folder.path().join("features"), matrix((0..16).map(f64::from).collect(), 2));
