@@ -25,6 +25,7 @@ def main() -> None:
         signal.signal(signal.SIGALRM, lambda *_: process.kill())
         signal.alarm(int(limit))
         output, errors = process.communicate()
+        signal.alarm(0)
     seconds = time.perf_counter() - start
     failure = None
     if process.returncode:
