@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import functools
 import itertools
 import os
@@ -31,6 +30,9 @@ class Cluster:
 
     def replies(self, order: bytes, tasks: Sequence[tuple[Path, bytes]]) -> Generator[bytes | None]:
         """The reply to each task, in order, and None now and then while there is none yet."""
+        # At the top, asyncio would triple the time of `import askless`.
+        import asyncio
+
         from distributed import wait
 
         with warnings.catch_warnings():
