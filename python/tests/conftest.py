@@ -31,10 +31,10 @@ def frame(X):
 def rounds(y):
     """Asks and answers, and gives the rows asked."""
 
-    def run(learner, count=3, answers=y):
+    def run(learner, count=3, answers=y, batch=8):
         asked = []
         for _ in range(count):
-            questions = learner.ask(8)
+            questions = learner.ask(batch)
             learner.tell(questions.ids, answers[questions.positions])
             asked += questions.positions.tolist()
         return asked

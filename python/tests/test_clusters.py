@@ -56,13 +56,10 @@ def shards(table, tmp_path):
     return cut(table, tmp_path / "shards")
 
 
-def rounds(learner, answers, count=3):
-    asked = []
-    for _ in range(count):
-        questions = learner.ask(12)
-        learner.tell(questions.ids, answers[questions.positions])
-        asked += questions.positions.tolist()
-    return asked
+@pytest.fixture
+def rounds(rounds):
+    """The usual rounds, of twelve questions."""
+    return lambda learner, answers, count=3: rounds(learner, count, answers, batch=12)
 
 
 def read(files):
@@ -73,7 +70,7 @@ def askless_says(*words):
     return subprocess.run([sys.executable, "-m", "askless", *map(str, words)], capture_output=True, text=True)
 
 
-def test_shards_give_the_questions_and_results_of_one_table(client, table, truth, shards, tmp_path):
+def test_shards_give_the_questions_and_results_of_one_table(client, table, truth, shards, tmp_path, rounds):
     whole = askless.Learner(table, classify="high", **EXACT)
     sharded = askless.Learner(shards, client=client, classify="high", **EXACT)
     assert rounds(sharded, truth > 0) == rounds(whole, truth > 0)
@@ -120,7 +117,7 @@ def test_a_search_among_molecules_finds_the_best_of_every_shard(client, tmp_path
     assert screen.best()["score"].tolist() == [max(score.values())]
 
 
-def test_a_project_reopens_and_works_without_its_cluster(client, table, truth, tmp_path):
+def test_a_project_reopens_and_works_without_its_cluster(client, table, truth, tmp_path, rounds):
     named = table.assign(name=[f"r{row}" for row in range(ROWS)])
     project, sheet = tmp_path / "project", tmp_path / "plate.csv"
     keywords = {"find": "high=true", "id": "name", **EXACT, "strategy": "hits"}
@@ -150,7 +147,7 @@ def test_a_project_reopens_and_works_without_its_cluster(client, table, truth, t
         reopened.tell({"r15000": False})
 
 
-def test_a_worker_lost_in_a_round_loses_nothing(client, table, truth, shards):
+def test_a_worker_lost_in_a_round_loses_nothing(client, table, truth, shards, rounds):
     whole = askless.Learner(table, classify="high", **EXACT)
     sharded = askless.Learner(shards, client=client, classify="high", **EXACT)
     assert rounds(sharded, truth > 0, 2) == rounds(whole, truth > 0, 2)
@@ -172,7 +169,7 @@ def test_a_worker_lost_in_a_round_loses_nothing(client, table, truth, shards):
     assert process not in client.run(os.getpid).values()
 
 
-def test_a_shard_that_has_changed_or_gone_is_an_error(client, table, truth, shards):
+def test_a_shard_that_has_changed_or_gone_is_an_error(client, table, truth, shards, rounds):
     learner = askless.Learner(shards, client=client, classify="high", **EXACT)
     rounds(learner, truth > 0, 1)
     shard = shards / "part.4.parquet"
